@@ -1,0 +1,1 @@
+"""All that sees or learns. Knows neither Redis nor Flask."""

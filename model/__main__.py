@@ -1,0 +1,3 @@
+from model.cli import model
+
+model(prog_name="python -m model")

@@ -1,0 +1,109 @@
+"""A trained model as one folder. docs/training.md describes the format."""
+
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from pydantic import BaseModel, TypeAdapter
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from model import hub
+from model.answerer import Answerer
+from model.calibration import Calibration
+from model.lstm import LstmCnn
+from model.problem import Problem
+from model.result import Json
+from model.vocabulary import Vocabulary
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent / "bundles"
+
+MANIFEST = "manifest.json"
+WEIGHTS = "weights.safetensors"
+VOCABULARY = "vocabulary.json"
+CALIBRATION = "calibration.json"
+SCORES = "scores.json"
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    network: str = "lstm"
+    hub: dict[str, str]
+    """The SHA-256 of the hub weights that it was fitted on, by repository."""
+    files: dict[str, str]
+    training: Json
+
+
+def find_bundle(name: str) -> Path:
+    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{MANIFEST}"))
+    folder = SHIPPED / name if name in shipped else Path(name).expanduser()
+    if not (folder / MANIFEST).is_file():
+        raise Problem(
+            f"There is no bundle at {name}. Give a bundle's folder, or one of: {', '.join(shipped)}."
+        )
+    return folder
+
+
+def save_bundle(folder: Path, answerer: Answerer, vgg_digest: str, training: Json, scores: Json) -> None:
+    files = {
+        WEIGHTS: save(to_bytes(answerer.network.state_dict())),
+        VOCABULARY: TypeAdapter(Vocabulary).dump_json(answerer.vocabulary),
+        CALIBRATION: TypeAdapter(Calibration).dump_json(answerer.calibration, indent=1),
+        SCORES: json.dumps(scores, indent=1).encode(),
+    }
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    digests = {name: hub.digest(folder / name) for name in files}
+    manifest = Manifest(hub={hub.VGG: vgg_digest}, files=digests, training=training)
+    # Last and in one step, since a folder with a manifest is taken to be whole.
+    draft = folder / f"{MANIFEST}.part"
+    draft.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+    draft.replace(folder / MANIFEST)
+
+
+def load_bundle(folder: Path, vgg_digest: str, device: torch.device) -> Answerer:
+    try:
+        manifest = _read_manifest(folder)
+        for name in (WEIGHTS, VOCABULARY, CALIBRATION):
+            if hub.digest(folder / name) != manifest.files[name]:
+                raise ValueError(f"{name} has changed since it was saved")
+        vocabulary = TypeAdapter(Vocabulary).validate_json((folder / VOCABULARY).read_bytes())
+        calibration = TypeAdapter(Calibration).validate_json((folder / CALIBRATION).read_bytes())
+        state = from_bytes(load_file(folder / WEIGHTS))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise Problem(f"The bundle in {folder} is damaged. Copy or train it again. ({error})") from error
+    network = LstmCnn(state["words.weight"], len(vocabulary.answers))
+    network.load_state_dict(state)
+    if manifest.hub.get(hub.VGG) != vgg_digest:
+        print(f"{folder} was fitted on other VGG-16 weights, so it will never be sure.", file=sys.stderr)
+        calibration = replace(calibration, sure_from=None)
+    return Answerer(network.to(device).eval(), vocabulary, calibration)
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    content = json.loads((folder / MANIFEST).read_bytes())
+    if content["format"] != FORMAT or content["network"] != "lstm":
+        raise Problem(f"The bundle in {folder} is from a newer Seesay. Upgrade to open it.")
+    return Manifest.model_validate(content)
+
+
+def to_bytes(state: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Each matrix as 8-bit numbers, with one step size per row."""
+    stored = {}
+    for name, values in state.items():
+        stored[name] = values.cpu()
+        if values.dim() == 2:
+            step = stored[f"{name}.step"] = stored[name].abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
+            stored[name] = (stored[name] / step).round().to(torch.int8)
+    return stored
+
+
+def from_bytes(stored: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {
+        name: values * stored[f"{name}.step"] if values.dtype == torch.int8 else values
+        for name, values in stored.items()
+        if not name.endswith(".step")
+    }

@@ -1,0 +1,65 @@
+"""Brings a picture from the colour space that its file declares into sRGB."""
+
+import io
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageCms
+
+SRGB = ImageCms.createProfile("sRGB")
+
+# Linear light to linear sRGB, by the primaries' number in ITU-T H.273.
+PRIMARIES = {
+    9: [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]],
+    12: [[1.2249, -0.2249, 0.0], [-0.0421, 1.0421, 0.0], [-0.0196, -0.0786, 1.0983]],
+}
+PQ, HLG = 16, 18
+
+
+@dataclass(frozen=True)
+class CodedSpace:
+    """HEIC and AVIF may name their colour space by number and carry no ICC profile."""
+
+    primaries: int
+    transfer: int
+
+
+def colour_space(image: Image.Image, data: bytes) -> bytes | CodedSpace | None:
+    """The ICC profile or coded space that the opened file declares."""
+    if profile := image.info.get("icc_profile"):
+        return bytes(profile)
+    if coded := image.info.get("nclx_profile"):
+        return CodedSpace(coded["color_primaries"], coded["transfer_characteristics"])
+    # Pillow does not pass on an AVIF's colour box.
+    if image.format == "AVIF" and (box := re.search(rb"(?s)colrnclx\0(.)\0(.)", data)):
+        return CodedSpace(ord(box[1]), ord(box[2]))
+    return None
+
+
+def to_srgb(picture: Image.Image, space: bytes | CodedSpace | None) -> Image.Image:
+    if isinstance(space, bytes):
+        # Viewers ignore a profile that is broken or made for other channels.
+        with suppress(ImageCms.PyCMSError):
+            return ImageCms.buildTransform(io.BytesIO(space), SRGB, picture.mode, "RGB").apply(picture)
+    picture = picture.convert("RGB")
+    if isinstance(space, CodedSpace) and (space.primaries in PRIMARIES or space.transfer in (PQ, HLG)):
+        light = _light(np.asarray(picture) / 255, space.transfer)
+        light = (light @ np.transpose(PRIMARIES.get(space.primaries, np.eye(3)))).clip(0, 1)
+        signal = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+        return Image.fromarray((255 * signal).round().astype(np.uint8))
+    return picture
+
+
+def _light(signal: NDArray[np.float64], transfer: int) -> NDArray[np.float64]:
+    """Linear light, with paper white at 1 (for HDR: 203 cd/m², or 75% of the HLG signal)."""
+    if transfer == PQ:
+        root = signal ** (1 / 78.84375)
+        ratio = np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)
+        return ratio ** (1 / 0.1593017578125) * 10000 / 203
+    if transfer == HLG:
+        bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        return np.where(signal <= 0.5, signal**2 / 3, bright) / 0.265
+    return np.where(signal <= 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)

@@ -1,0 +1,145 @@
+"""Reads VQA v1, VQA v2 and VizWiz folders as they unzip."""
+
+import os
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import ijson
+from tqdm import tqdm
+
+from model.problem import Problem
+from model.text import normalise
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A question. Its strings are interned, as there are millions and most repeat."""
+
+    id: int | str
+    """What the challenge knows it by: VQA's question id, or VizWiz's photo name."""
+    photo: str
+    question: str
+    answers: tuple[str, ...] = ()
+    """Normalised. Empty in a test split."""
+    answer_type: str = "other"
+    answerable: bool = True
+
+
+def read_split(folder: Path, split: str) -> list[Example]:
+    files = _files(folder)
+    vqa = rf"((v2_)?OpenEnded_mscoco_{split}201[45]|{split})_questions\.json"
+    found = _matching(files, rf"{vqa}|{split}\.json")
+    if not found:
+        raise Problem(
+            f"{folder} has no {split} split. Expected VQA's OpenEnded_mscoco_{split}*_questions.json, "
+            f"{split}_questions.json or VizWiz's {split}.json in it."
+        )
+    questions = _only(found)
+    if questions.name == f"{split}.json":
+        examples = _read_vizwiz(questions, files)
+    else:
+        examples = _read_vqa(questions, files)
+        if not split.startswith("test"):
+            _add_annotations(examples, questions, files)
+    if not examples:
+        raise Problem(f"{questions} holds no questions.")
+    if not split.startswith("test") and (bare := next((e for e in examples if not e.answers), None)):
+        raise Problem(f"Question {bare.id} of {questions} has no answers.")
+    return examples
+
+
+def _read_vizwiz(path: Path, files: dict[str, list[str]]) -> list[Example]:
+    with _rows(path, "item") as rows:
+        return [
+            _answered(Example(row["image"], _photo(files, row["image"], path), _text(row["question"])), row)
+            for row in rows
+        ]
+
+
+def _read_vqa(path: Path, files: dict[str, list[str]]) -> list[Example]:
+    # A COCO photo's number is unique across its splits and years.
+    numbered = (re.fullmatch(r"(?:COCO_\w+_)?(\d{12})\.jpe?g", name) for name in files)
+    photos = {int(match[1]): files[match[0]] for match in numbered if match}
+    with _rows(path, "questions.item") as rows:
+        return [
+            Example(row["question_id"], _photo(photos, row["image_id"], path), _text(row["question"]))
+            for row in rows
+        ]
+
+
+def _add_annotations(examples: list[Example], questions: Path, files: dict[str, list[str]]) -> None:
+    name = questions.name.replace("OpenEnded_", "").replace("_questions", "_annotations")
+    if name not in files:
+        raise Problem(f"{questions} needs its answers, {name}, in the same data folder.")
+    places = {example.id: place for place, example in enumerate(examples)}
+    with _rows(_only(files[name]), "annotations.item") as rows:
+        for row in rows:
+            if (place := places.get(row["question_id"])) is not None:
+                examples[place] = _answered(examples[place], row)
+
+
+def _answered(example: Example, row: dict[str, Any]) -> Example:
+    return replace(
+        example,
+        answers=tuple(sys.intern(normalise(given["answer"])) for given in row.get("answers", ())),
+        answer_type=_text(row.get("answer_type", "other")),
+        answerable=bool(row.get("answerable", True)),
+    )
+
+
+def _text(value: str) -> str:
+    return sys.intern(value)
+
+
+@contextmanager
+def _rows(path: Path, prefix: str) -> Iterator[Iterator[dict[str, Any]]]:
+    """Streams the rows of a JSON file, which at full size would take gigabytes if loaded whole."""
+    try:
+        with path.open("rb") as file:
+            file.seek(3 if file.read(3) == b"\xef\xbb\xbf" else 0)
+            rows = ijson.items(file, prefix)
+            with tqdm(rows, f"Reading {path.name}", unit=" rows", delay=2, leave=False) as counted:
+                yield iter(counted)
+    except (ijson.JSONError, UnicodeError) as error:
+        raise Problem(f"{path} is cut off, or is not JSON in UTF-8. Download or save it again.") from error
+    except KeyError as error:
+        raise Problem(f"A row of {path} has no {error} field.") from error
+    except (TypeError, AttributeError) as error:
+        raise Problem(f"A row of {path} is not in the official layout: {error}.") from error
+
+
+def _files(folder: Path) -> dict[str, list[str]]:
+    """The paths of each file name under the folder. Links count, so that sets can share photos."""
+    files = defaultdict(list)
+    seen = set()
+    for parent, folders, names in os.walk(folder.resolve(), followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        for name in names:
+            files[name].append(os.path.join(real, name))
+    return dict(files)
+
+
+def _matching(files: dict[str, list[str]], pattern: str) -> list[str]:
+    return [path for name in filter(re.compile(pattern).fullmatch, files) for path in files[name]]
+
+
+def _only(paths: list[str]) -> Path:
+    if len(paths) > 1:
+        raise Problem(f"Found both {' and '.join(sorted(paths)[:2])}. Name a folder that holds one data set.")
+    return Path(paths[0])
+
+
+def _photo(photos: dict[Any, list[str]], name: object, source: Path) -> str:
+    if name not in photos:
+        raise Problem(f"{source} asks about photo {name}, which is not in the data folder.")
+    return photos[name][0]

@@ -1,0 +1,21 @@
+"""The errors that an admin sees."""
+
+import click
+
+from model.sentences import Refusal
+
+
+class Problem(click.ClickException):
+    """A fault that the admin can mend. Commands print its message, with no traceback."""
+
+
+class Commands(click.Group):
+    """Says a refusal, or the system's own complaint about a file or a full disk, as a Problem."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (Refusal, OSError) as error:
+            raise Problem(str(error)) from error

@@ -1,0 +1,40 @@
+"""Every setting, read from the environment. docs/settings.md describes them."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from model.problem import Problem
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="SEESAY_", env_ignore_empty=True, frozen=True, validate_by_name=True
+    )
+
+    home: Annotated[Path, AfterValidator(Path.expanduser)] = Path("~/.local/share/seesay")
+    model: str = "lstm"
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    threads: PositiveInt | None = None
+    redis_url: str | None = Field(None, validation_alias="REDIS_URL")
+    proxies: NonNegativeInt = 0
+
+    keep_seconds: PositiveInt = 30 * 60
+    answer_seconds: PositiveInt = 30
+    decode_seconds: PositiveInt = 20
+
+    # One two-core worker clears 200 waiting photos in about five seconds, and 2,000 stored
+    # photos take about 400 MB. One client can fill neither.
+    max_waiting: PositiveInt = 200
+    max_photos: PositiveInt = 2000
+    rate_limit: str = "120/minute;600/hour"
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"SEESAY_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
+        raise Problem(" ".join(faults)) from None

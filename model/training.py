@@ -1,0 +1,145 @@
+"""From data folders to a calibrated bundle."""
+
+import hashlib
+import os
+import shutil
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from model import bundle, hub
+from model.answerer import Answerer
+from model.calibration import Calibration, fit_sure_from, fit_temperature, fit_weights
+from model.datasets import Example, read_split
+from model.epochs import CHECKPOINT, Lessons, run_epochs
+from model.evaluation import evaluate
+from model.features import FeatureCache
+from model.limits import CANDIDATES
+from model.lstm import LstmCnn
+from model.problem import Problem
+from model.recipe import Recipe
+from model.result import Json
+from model.scoring import commonest, is_right
+from model.text import tokenize
+from model.verdict import may_be_sure
+from model.vocabulary import RESERVED, Vocabulary
+from model.words import ENCODER, encode_words, read_glove
+
+
+def train_bundle(
+    folders: Sequence[Path], out: Path, glove: Path | None, recipe: Recipe, cache: FeatureCache
+) -> Json:
+    """Writes the bundle, and returns its scores on what was held out of each folder."""
+    if out.exists() and any(out.iterdir()) and not (out / CHECKPOINT).parent.exists():
+        raise Problem(f"{out} is not empty, and training would overwrite it. Name a new folder with --out.")
+    sources = {str(folder): read_split(folder, "train") for folder in folders}
+    learned, held = hold_out(sources)
+    all_held = list(chain(*held.values()))
+
+    torch.manual_seed(recipe.seed)
+    vocabulary, vectors = _vocabulary(learned, glove, cache.device)
+    lessons, checks = (Lessons(examples, vocabulary, cache) for examples in (learned, all_held))
+    if not len(checks):
+        raise Problem("No held-out question has an answer that training has too. Add more data.")
+    cache.extract(example.photo for example in chain(learned, all_held))
+    network = LstmCnn(vectors, len(vocabulary.answers))
+    lessons.centre(network)
+
+    training = asdict(recipe) | {
+        "word_vectors": glove.name if glove else ENCODER,
+        "data": {Path(name).resolve().name: len(examples) for name, examples in sources.items()},
+        "held_out": len(all_held),
+    }
+    curves = run_epochs(
+        network.to(cache.device), lessons, checks, recipe, out, _fingerprint(training, learned, glove)
+    )
+
+    # Calibrated as it will be loaded, after rounding to 8 bits.
+    network.load_state_dict(bundle.from_bytes(bundle.to_bytes(network.state_dict())))
+    answerer = calibrated(Answerer(network, vocabulary, Calibration()), list(held.values()), checks, cache)
+    scores = {
+        Path(name).resolve().name: evaluate(answerer, examples, cache)[1]
+        for name, examples in held.items()
+        if examples
+    }
+    bundle.save_bundle(out, answerer, cache.digest, training, {"held_out": scores, "epochs": curves})
+    shutil.rmtree((out / CHECKPOINT).parent)
+    return scores
+
+
+def hold_out(sources: dict[str, list[Example]]) -> tuple[list[Example], dict[str, list[Example]]]:
+    """Keeps whole photos back for calibration: a tenth of each source, more of a small one so that
+    it has a say, and never more than calibration has use for."""
+    kept_back = set()
+    for examples in sources.values():
+        share = min(max(0.1, 300 / len(examples)), 0.4, 10_000 / len(examples))
+        photos = sorted({_name(example) for example in examples}, key=lambda name: (zlib.crc32(name), name))
+        kept_back.update(photos[: round(share * len(photos))])
+    learned = [
+        example for examples in sources.values() for example in examples if _name(example) not in kept_back
+    ]
+    if not kept_back or not learned:
+        raise Problem("There are too few photos to train on some and calibrate on others.")
+    return learned, {
+        name: [e for e in examples if _name(e) in kept_back] for name, examples in sources.items()
+    }
+
+
+def _name(example: Example) -> bytes:
+    return os.fsencode(os.path.basename(example.photo))
+
+
+def _vocabulary(
+    examples: Sequence[Example], glove: Path | None, device: torch.device
+) -> tuple[Vocabulary, Tensor]:
+    counts = Counter(commonest(example.answers) for example in examples)
+    del counts[""]
+    answers = tuple(answer for answer, _ in counts.most_common(CANDIDATES))
+    if len(answers) < 2:
+        raise Problem("The training questions have fewer than two different answers.")
+    used = Counter(word for example in examples for word in tokenize(example.question))
+    found = read_glove(glove, used) if glove else encode_words(used, device)
+    vectors = torch.stack(list(found.values()))
+    vectors = vectors / vectors.std()
+    # A repeated word that the source lacks gets a random vector, which at least tells it apart.
+    lacking = [word for word, count in used.items() if count > 1 and word not in found]
+    width = vectors.shape[1]
+    vectors = torch.cat([torch.zeros(len(RESERVED), width), vectors, torch.randn(len(lacking), width)])
+    return Vocabulary((*RESERVED, *found, *lacking), answers), vectors
+
+
+def _fingerprint(training: Json, examples: Sequence[Example], glove: Path | None) -> str:
+    """Tells whether an interrupted run was this one."""
+    digest = hashlib.sha256(repr((training, glove and hub.digest(glove))).encode())
+    for example in examples:
+        digest.update(repr((_name(example), example.question, example.answers)).encode())
+    return digest.hexdigest()
+
+
+def calibrated(
+    answerer: Answerer, held: list[list[Example]], checks: Lessons, cache: FeatureCache
+) -> Answerer:
+    calibration = Calibration(fit_temperature(*checks.logits(answerer.network)))
+    answerer = replace(answerer, calibration=calibration)
+    rows = [
+        (prediction.guess, is_right(prediction.guess.answer, example.answers), source)
+        for source, examples in enumerate(held)
+        for example, prediction in zip(
+            examples, answerer.predict_all(examples, cache, "Calibrating"), strict=True
+        )
+        if prediction.result.answer
+    ]
+    if not rows:
+        return answerer
+    guesses, right, source = zip(*rows, strict=True)
+    calibration = replace(calibration, weights=fit_weights(guesses, right))
+    confidence = np.array([calibration.confidence(guess) * may_be_sure(guess) for guess in guesses])
+    sure_from = fit_sure_from(confidence, np.array(right), np.array(source))
+    return replace(answerer, calibration=replace(calibration, sure_from=sure_from))

@@ -1,0 +1,153 @@
+"""VGG-16, frozen: a photo's pixels in, the 4,096 activations before the softmax layer out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torchvision.models import VGG, vgg16
+
+from model.device import cpu_has
+from model.photo import Pixels
+from model.problem import Problem
+
+FEATURES = 4096
+Features = NDArray[np.float16]
+
+
+@dataclass(frozen=True)
+class Look:
+    """All that the glance takes from a photo."""
+
+    features: Features
+    fault: str | None
+
+
+MEAN = torch.tensor([0.485, 0.456, 0.406]).view(3, 1, 1)
+SPREAD = torch.tensor([0.229, 0.224, 0.225]).view(3, 1, 1)
+
+# Whole numbers need each layer's range. The input's follows from MEAN and SPREAD; the others are
+# each convolution's largest output over 100 VQA and VizWiz training photos, for these weights.
+INPUT_PEAK = 2.65
+PEAKS = (18.6, 40.3, 59.7, 78.9, 104.8, 122.1, 189.3, 160.1, 107.1, 92.2, 61.4, 51.3, 40.4)
+PEAKS_WEIGHTS = "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8"
+
+
+class Vgg:
+    """torchvision's network, in the fastest arithmetic that the device has."""
+
+    def __init__(self, weights: Path, digest: str, device: torch.device) -> None:
+        network = load_torchvision(weights)
+        self.device = device
+        if device.type == "cuda":
+            self.dtype = torch.float16
+            self.network = nn.Sequential(network.features, nn.Flatten(), network.classifier[:5])
+            self.network.to(device, self.dtype)
+        else:
+            self.dtype = torch.float32
+            # Without VNNI, 8-bit products overflow their 16-bit sums.
+            whole = cpu_has("avx512_vnni", "avx_vnni") and digest == PEAKS_WEIGHTS
+            self.network = nn.Sequential(
+                WholeNumberConvolutions(network.features) if whole else network.features,
+                nn.Flatten(),
+                SparseDense(network.classifier[0]),
+                SparseDense(network.classifier[3]),
+            )
+        self.network.to(memory_format=torch.channels_last)
+
+    @torch.inference_mode()
+    def __call__(self, photos: Sequence[Pixels]) -> Features:
+        """[photo, FEATURES]"""
+        pixels = torch.from_numpy(np.stack(photos)).to(self.device)
+        features: Tensor = self.network(normalised(pixels).to(self.dtype))
+        return features.half().cpu().numpy()
+
+
+def normalised(pixels: Tensor) -> Tensor:
+    """[photo, y, x, colour] bytes to [photo, colour, y, x] as VGG was trained on them."""
+    return (pixels.permute(0, 3, 1, 2) / 255 - MEAN.to(pixels.device)) / SPREAD.to(pixels.device)
+
+
+def load_torchvision(weights: Path) -> VGG:
+    """The plain float32 network. The hub's file stores two dense layers as convolutions."""
+    dense = {"pre_logits.fc1": "classifier.0", "pre_logits.fc2": "classifier.3", "head.fc": "classifier.6"}
+    try:
+        state = load_file(weights)
+    except SafetensorError as error:
+        raise Problem(f"{weights} is damaged. Delete it, and Seesay will download it again.") from error
+    for stored, name in dense.items():
+        state[f"{name}.weight"] = state.pop(f"{stored}.weight").flatten(1)
+        state[f"{name}.bias"] = state.pop(f"{stored}.bias")
+    with torch.device("meta"):
+        network = vgg16(init_weights=False)
+    network.load_state_dict(state, assign=True)
+    return network.eval().requires_grad_(False)
+
+
+class WholeNumberConvolutions(nn.Module):
+    """The convolutions in 8 bits through oneDNN: twice as fast as bfloat16."""
+
+    def __init__(self, features: nn.Sequential) -> None:
+        super().__init__()
+        self.layers = nn.Sequential()
+        self.step, zero, peaks = INPUT_PEAK / 127, 128, iter(PEAKS)
+        for layer in features:
+            if isinstance(layer, nn.Conv2d):
+                step = next(peaks) / 255
+                self.layers.append(WholeNumberConvolution(layer, self.step, zero, step))
+                self.step, zero = step, 0
+            elif isinstance(layer, nn.MaxPool2d):
+                self.layers.append(Halve())
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        levels: Tensor = self.layers((pixels * (127 / INPUT_PEAK) + 128).round().to(torch.uint8))
+        return levels * self.step
+
+
+class WholeNumberConvolution(nn.Module):
+    """A 3 by 3 convolution and its ReLU on bytes, where a byte stands for (byte - zero) * step."""
+
+    def __init__(self, layer: nn.Conv2d, step: float, zero: int, output_step: float) -> None:
+        super().__init__()
+        steps = layer.weight.abs().amax((1, 2, 3)) / 127
+        levels = (layer.weight / steps.view(-1, 1, 1, 1)).round().to(torch.int8)
+        shape = ([1, 1], [1, 1], [1, 1], 1)  # stride, padding, dilation, groups
+        packed = torch.ops.onednn.qconv_prepack(levels, steps, step, zero, *shape)
+        zeros = torch.zeros(len(steps), dtype=torch.long)
+        bias = torch.clone(layer.get_parameter("bias"))
+        self.arguments = (step, zero, packed, steps, zeros, bias, *shape, output_step, 0)
+
+    def forward(self, levels: Tensor) -> Tensor:
+        output: Tensor = torch.ops.onednn.qconv_pointwise(levels, *self.arguments, None, "relu", [], "")
+        return output
+
+
+class Halve(nn.Module):
+    """2 by 2 max pooling, which torch's own layer does slowly on bytes."""
+
+    def forward(self, levels: Tensor) -> Tensor:
+        rows = torch.maximum(levels[:, :, ::2], levels[:, :, 1::2])
+        return torch.maximum(rows[..., ::2], rows[..., 1::2])
+
+
+class SparseDense(nn.Module):
+    """A dense layer and its ReLU. Reading the weights is the whole cost on a CPU, and most inputs
+    are zero after a ReLU, so only the rows of the others are read."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.rows = layer.weight.half().t().contiguous()
+        self.bias = layer.bias.clone()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        photo, row = inputs.nonzero(as_tuple=True)
+        starts = torch.searchsorted(photo.contiguous(), torch.arange(len(inputs)))
+        sums = nn.functional.embedding_bag(
+            row, self.rows, starts, mode="sum", per_sample_weights=inputs[photo, row].half()
+        )
+        return (sums + self.bias).relu()

@@ -1,0 +1,26 @@
+import pytest
+import torch
+
+from model import hub
+from model.photo import decode
+from model.vgg import Vgg, load_torchvision, normalised
+from tests.pictures import quarters, saved, scene
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+@pytest.mark.parametrize(
+    ("device", "known_weights", "least"),
+    [("cpu", True, 0.98), ("cpu", False, 0.9999), pytest.param("cuda", True, 0.999, marks=needs_gpu)],
+)
+def test_fast_features_agree_with_plain_torchvision(device, known_weights, least):
+    weights = hub.fetch(hub.VGG)
+    photos = [decode(saved(picture)).pixels for picture in (scene("red"), quarters(), scene("blue", 1))]
+    plain = load_torchvision(weights)
+    plain.classifier = plain.classifier[:5]
+    expected = plain(normalised(torch.stack(list(map(torch.from_numpy, photos)))))
+
+    vgg = Vgg(weights, hub.digest(weights) if known_weights else "other", torch.device(device))
+    features = torch.from_numpy(vgg(photos)).float()
+    assert torch.cosine_similarity(features, expected).min() > least
+    assert (features.norm(dim=1) / expected.norm(dim=1)).tolist() == pytest.approx([1] * 3, abs=0.1)
