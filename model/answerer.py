@@ -21,6 +21,8 @@ from model.vocabulary import Vocabulary, padded
 
 @dataclass(frozen=True)
 class Prediction:
+    top: str
+    """The best candidate, which may be "unanswerable"."""
     probabilities: NDArray[np.float64]
     """[answer]"""
     guess: Guess
@@ -47,13 +49,17 @@ class Answerer:
         asked = [tokenize(question) for question in questions]
         numbers = padded([self.vocabulary.encode(words) for words in asked]).to(device)
         features = torch.from_numpy(np.stack([look.features for look in looks])).to(device)
-        logits = self.network.eval().with_and_without_photo(numbers, features)
-        seen, unseen = (torch.stack(logits).cpu().double() / self.calibration.temperature).softmax(2).numpy()
+        logits = self.network.eval().with_and_without_photo(numbers, features).cpu().double()
+        tops = [self.vocabulary.answers[top] for top in logits[0].argmax(1).tolist()]
+        temperatures = torch.tensor([[self.calibration.temperature(top)] for top in tops])
+        seen, unseen = (logits / temperatures).softmax(2).numpy()
         predictions = []
-        for probabilities, without_photo, words, look in zip(seen, unseen, asked, looks, strict=True):
+        for top, probabilities, without_photo, words, look in zip(
+            tops, seen, unseen, asked, looks, strict=True
+        ):
             guess = self._guess(probabilities, without_photo)
             refused = refusal(guess, words, look.fault, self.vocabulary.understands(words))
-            predictions.append(Prediction(probabilities, guess, judge(guess, refused, self.calibration)))
+            predictions.append(Prediction(top, probabilities, guess, judge(guess, refused, self.calibration)))
         return predictions
 
     def predict_all(

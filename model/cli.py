@@ -1,6 +1,7 @@
 """`seesay model`. Each command imports what it needs itself, so that help is instant."""
 
 import json
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,14 +57,13 @@ def features(data_dirs: tuple[Path, ...], splits: tuple[str, ...]) -> None:
     """Run VGG-16 over the photos ahead of time. The other commands do so as needed."""
     from model.datasets import read_split
 
-    photos = [
-        e.photo
-        for folder in data_dirs
-        for split in splits or ("train", "val")
-        for e in read_split(folder, split)
-    ]
-    extracted = _cache().extract(photos)
-    click.echo(f"Extracted {extracted:,} photos; {len(set(photos)) - extracted:,} were already cached.")
+    cache = _cache()
+    for folder, split in product(data_dirs, splits or ("train", "val")):
+        photos = {example.photo: None for example in read_split(folder, split)}
+        new = cache.extract(photos, mirrors=split == "train")
+        click.echo(
+            f"Extracted {new:,} of the {len(photos):,} {split} photos in {folder}; the rest were cached."
+        )
 
 
 @model.command()

@@ -11,14 +11,14 @@ from model.answerer import Answerer
 from model.datasets import Example
 from model.features import FeatureCache
 from model.result import Json
-from model.scoring import accuracy, calibration_error, is_right
+from model.scoring import accuracy, calibration_error, is_right, share
 
 
 def evaluate(answerer: Answerer, examples: Sequence[Example], cache: FeatureCache) -> tuple[list[str], Json]:
     """Each question's top candidate, and the scores where the split has answers."""
     tops, chances, results = [], [], []
     for prediction in answerer.predict_all(examples, cache, "Answering"):
-        tops.append(answerer.vocabulary.answers[prediction.probabilities.argmax()])
+        tops.append(prediction.top)
         chances.append(float(prediction.probabilities.max()))
         results.append(prediction.result)
     scores: Json = {"questions": len(examples)}
@@ -35,7 +35,7 @@ def evaluate(answerer: Answerer, examples: Sequence[Example], cache: FeatureCach
     )
     scores["wrong_photo_accuracy"] = _with_wrong_photos(answerer, examples, cache)
 
-    shares = [e.answers.count(top) / len(e.answers) for e, top in zip(examples, tops, strict=True)]
+    shares = [share(top, e.answers) for e, top in zip(examples, tops, strict=True)]
     scores["candidate_calibration_error"] = round(calibration_error(chances, shares), 4)
     answered = [
         (r, is_right(r.answer, e.answers)) for e, r in zip(examples, results, strict=True) if r.answer
@@ -60,8 +60,7 @@ def _with_wrong_photos(answerer: Answerer, examples: Sequence[Example], cache: F
     half = len(photos) // 2
     other = dict(zip(photos, photos[half:] + photos[:half], strict=True))
     swapped = [replace(example, photo=other[example.photo]) for example in examples if half]
-    predictions = answerer.predict_all(swapped, cache, "Wrong photos")
-    tops = (answerer.vocabulary.answers[prediction.probabilities.argmax()] for prediction in predictions)
+    tops = (prediction.top for prediction in answerer.predict_all(swapped, cache, "Wrong photos"))
     return _percent([accuracy(top, example.answers) for example, top in zip(swapped, tops, strict=True)])
 
 

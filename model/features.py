@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -19,7 +19,29 @@ from model.sentences import Refusal
 from model.vgg import FEATURES, Features, Look, Vgg
 
 FORMAT = 1
-"""Raise this when decoding or VGG's input changes, so that old features are not reused."""
+"""Raise this when decoding, faults or VGG's input change, so that old features are not reused."""
+
+
+class View(NamedTuple):
+    """A photo as it is, or in a mirror, which gives training a second photo for nothing."""
+
+    photo: str
+    mirrored: bool = False
+
+    @property
+    def key(self) -> bytes:
+        return os.fsencode(self.photo) + b"\0" * self.mirrored
+
+    def stamp(self) -> str:
+        status = os.stat(self.photo)
+        return f"{status.st_size} {status.st_mtime_ns}"
+
+    def pixels(self) -> Pixels:
+        try:
+            pixels = decode(Path(self.photo).read_bytes()).pixels
+        except Refusal as refusal:
+            raise Problem(f"{self.photo}: {refusal}") from refusal
+        return pixels[:, ::-1] if self.mirrored else pixels
 
 
 class FeatureCache:
@@ -36,10 +58,10 @@ class FeatureCache:
             "CREATE TABLE IF NOT EXISTS photos (path BLOB PRIMARY KEY, stamp TEXT, fault TEXT, features BLOB)"
         )
 
-    def extract(self, photos: Iterable[str]) -> int:
+    def extract(self, photos: Iterable[str], mirrors: bool = False) -> int:
         """Runs VGG on the photos that are new or changed, and returns how many those were."""
-        wanted = list(dict.fromkeys(photos))
-        missing = [photo for photo in wanted if self._lookup("stamp", photo) != _stamp(photo)]
+        wanted = [View(photo, mirrored) for photo in dict.fromkeys(photos) for mirrored in {False, mirrors}]
+        missing = [view for view in wanted if self._lookup("stamp", view) != view.stamp()]
         if not missing:
             return 0
         vgg = Vgg(self.weights, self.digest, self.device)
@@ -51,43 +73,27 @@ class FeatureCache:
             tqdm(desc="Features", total=len(wanted), initial=done, unit=" photos") as progress,
         ):
             for start in range(0, len(missing), chunk):
-                paths = missing[start : start + chunk]
-                pixels = list(decoders.map(read_pixels, paths))
-                features = np.concatenate(
-                    [vgg(pixels[at : at + batch]) for at in range(0, len(paths), batch)]
-                )
-                rows = [
-                    (os.fsencode(path), _stamp(path), find_fault(seen), row.tobytes())
-                    for path, seen, row in zip(paths, pixels, features, strict=True)
-                ]
-                with self.database:
-                    self.database.executemany("REPLACE INTO photos VALUES (?, ?, ?, ?)", rows)
-                progress.update(len(paths))
-        return len(missing)
+                views = missing[start : start + chunk]
+                pixels = list(decoders.map(View.pixels, views))
+                features = [row for at in range(0, len(views), batch) for row in vgg(pixels[at : at + batch])]
+                self.keep(zip(views, map(Look, features, map(find_fault, pixels)), strict=True))
+                progress.update(len(views))
+        return len({view.photo for view in missing})
 
-    def __getitem__(self, photos: Sequence[str]) -> Features:
-        """[photo, FEATURES]"""
-        rows = bytearray().join(self._lookup("features", photo) for photo in photos)
+    def keep(self, looks: Iterable[tuple[View, Look]]) -> None:
+        rows = ((view.key, view.stamp(), look.fault, look.features.tobytes()) for view, look in looks)
+        with self.database:
+            self.database.executemany("REPLACE INTO photos VALUES (?, ?, ?, ?)", rows)
+
+    def features(self, views: Iterable[View]) -> Features:
+        """[view, FEATURES]"""
+        rows = bytearray().join(self._lookup("features", view) for view in views)
         return np.frombuffer(rows, np.float16).reshape(-1, FEATURES)
 
     def looks(self, photos: Sequence[str]) -> list[Look]:
-        return [
-            Look(row, self._lookup("fault", photo)) for photo, row in zip(photos, self[photos], strict=True)
-        ]
+        views = list(map(View, photos))
+        return list(map(Look, self.features(views), (self._lookup("fault", view) for view in views)))
 
-    def _lookup(self, column: str, photo: str) -> Any:
-        query = f"SELECT {column} FROM photos WHERE path = ?"
-        row = self.database.execute(query, (os.fsencode(photo),)).fetchone()
+    def _lookup(self, column: str, view: View) -> Any:
+        row = self.database.execute(f"SELECT {column} FROM photos WHERE path = ?", (view.key,)).fetchone()
         return row and row[0]
-
-
-def read_pixels(photo: str) -> Pixels:
-    try:
-        return decode(Path(photo).read_bytes()).pixels
-    except Refusal as refusal:
-        raise Problem(f"{photo}: {refusal}") from refusal
-
-
-def _stamp(photo: str) -> str:
-    status = os.stat(photo)
-    return f"{status.st_size} {status.st_mtime_ns}"

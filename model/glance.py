@@ -8,6 +8,7 @@ from model.device import choose_device
 from model.faults import find_fault
 from model.photo import SIDE, Pixels
 from model.result import Result
+from model.sentences import DEFAULT_QUESTION
 from model.settings import Settings
 from model.vgg import Look, Vgg
 
@@ -19,6 +20,8 @@ class Glance:
         weights = hub.fetch(hub.VGG)
         self.digest = hub.digest(weights)
         self.answerer = load_bundle(folder, self.digest, device)
+        # One question at a time costs only the reading of the weights, so half the bytes pay.
+        self.answerer.network.half()
         self.vgg = Vgg(weights, self.digest, device)
 
     def look(self, pixels: Pixels) -> Look:
@@ -28,7 +31,6 @@ class Glance:
         return self.answerer.answer(look, question)
 
     def warm(self) -> None:
-        """Kernels are compiled on first use, the LSTM's for each length of question."""
+        """Kernels are compiled, and weights paged in, on first use."""
         look = self.look(np.random.default_rng(0).integers(256, size=(SIDE, SIDE, 3), dtype=np.uint8))
-        for words in range(1, 16):
-            self.answer(look, "what " * words)
+        self.answer(look, DEFAULT_QUESTION)

@@ -61,11 +61,10 @@ class LstmCnn(nn.Module):
         """[question, word] numbers and [question, FEATURES] to [question, answer]."""
         return self._logits(self._question(words) + self._photo(features))
 
-    def with_and_without_photo(self, words: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits, and those for the average photo, which centring has made zero."""
+    def with_and_without_photo(self, words: Tensor, features: Tensor) -> Tensor:
+        """[2, question, answer]: logits for these photos, and for the average one, which is zero."""
         question = self._question(words)
-        seen, unseen = self._logits(torch.stack([question + self._photo(features), question]))
-        return seen, unseen
+        return self._logits(torch.stack([question + self._photo(features), question]))
 
     def _question(self, words: Tensor) -> Tensor:
         states, _ = self.lstm(functional.dropout(self.words(words), 0.2, self.training))
@@ -74,9 +73,25 @@ class LstmCnn(nn.Module):
         return hidden
 
     def _photo(self, features: Tensor) -> Tensor:
-        hidden: Tensor = self.from_photo(functional.dropout(self.photo(features), 0.75, self.training))
+        inputs = self.photo(features).to(self.from_photo.weight.dtype)
+        hidden: Tensor = self.from_photo(functional.dropout(inputs, 0.75, self.training))
         return hidden
 
     def _logits(self, hidden: Tensor) -> Tensor:
         logits: Tensor = self.output(self.head(hidden))
         return logits
+
+
+class SharedMeaning(nn.Module):
+    """Adds to each answer's output weights a projection of its word vector, so that a rare answer
+    learns from those that mean much the same. After training the sum is stored as plain weights."""
+
+    meanings: Tensor
+
+    def __init__(self, meanings: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("meanings", functional.normalize(meanings))
+        self.projection = nn.Linear(HIDDEN, meanings.shape[1], bias=False)
+
+    def forward(self, own: Tensor) -> Tensor:
+        return own + self.meanings @ self.projection.weight

@@ -7,5 +7,5 @@ from dataclasses import dataclass
 class Recipe:
     epochs: int = 15
     batch_size: int = 128
-    learning_rate: float = 2e-3
+    learning_rate: float = 1e-3
     seed: int = 0

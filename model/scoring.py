@@ -11,6 +11,11 @@ def commonest(given: Sequence[str]) -> str:
     return Counter(given).most_common(1)[0][0]
 
 
+def share(answer: str, given: Sequence[str]) -> float:
+    """What a candidate's probability estimates: the share of people who gave it."""
+    return given.count(answer) / len(given)
+
+
 def accuracy(answer: str, given: Sequence[str]) -> float:
     """The official metric: min(matches / 3, 1), averaged over leaving each person out.
 

@@ -6,29 +6,30 @@ import shutil
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.utils import parametrize
 
 from model import bundle, hub
 from model.answerer import Answerer
-from model.calibration import Calibration, fit_sure_from, fit_temperature, fit_weights
+from model.calibrating import calibrated
+from model.calibration import Calibration
 from model.datasets import Example, read_split
-from model.epochs import CHECKPOINT, Lessons, run_epochs
+from model.epochs import CHECKPOINT, run_epochs
 from model.evaluation import evaluate
 from model.features import FeatureCache
+from model.lessons import Lessons
 from model.limits import CANDIDATES
-from model.lstm import LstmCnn
+from model.lstm import LstmCnn, SharedMeaning
 from model.problem import Problem
 from model.recipe import Recipe
 from model.result import Json
-from model.scoring import commonest, is_right
+from model.scoring import commonest
 from model.text import tokenize
-from model.verdict import may_be_sure
 from model.vocabulary import RESERVED, Vocabulary
 from model.words import ENCODER, encode_words, read_glove
 
@@ -48,9 +49,8 @@ def train_bundle(
     lessons, checks = (Lessons(examples, vocabulary, cache) for examples in (learned, all_held))
     if not len(checks):
         raise Problem("No held-out question has an answer that training has too. Add more data.")
-    cache.extract(example.photo for example in chain(learned, all_held))
-    network = LstmCnn(vectors, len(vocabulary.answers))
-    lessons.centre(network)
+    cache.extract((example.photo for example in chain(learned, all_held)), mirrors=True)
+    network = _untrained(vocabulary, vectors, lessons)
 
     training = asdict(recipe) | {
         "word_vectors": glove.name if glove else ENCODER,
@@ -61,9 +61,11 @@ def train_bundle(
         network.to(cache.device), lessons, checks, recipe, out, _fingerprint(training, learned, glove)
     )
 
+    parametrize.remove_parametrizations(network.output, "weight")
+
     # Calibrated as it will be loaded, after rounding to 8 bits.
     network.load_state_dict(bundle.from_bytes(bundle.to_bytes(network.state_dict())))
-    answerer = calibrated(Answerer(network, vocabulary, Calibration()), list(held.values()), checks, cache)
+    answerer = calibrated(Answerer(network, vocabulary, Calibration()), list(held.values()), cache)
     scores = {
         Path(name).resolve().name: evaluate(answerer, examples, cache)[1]
         for name, examples in held.items()
@@ -115,31 +117,19 @@ def _vocabulary(
     return Vocabulary((*RESERVED, *found, *lacking), answers), vectors
 
 
+def _untrained(vocabulary: Vocabulary, vectors: Tensor, lessons: Lessons) -> LstmCnn:
+    """Starts at the average photo, and at how common each answer is."""
+    network = LstmCnn(vectors, len(vocabulary.answers))
+    network.photo.fit(lessons.typical_features())
+    network.output.bias.data = lessons.answer_frequencies().log()
+    meanings = [vectors[list(vocabulary.encode(answer.split()))].mean(0) for answer in vocabulary.answers]
+    parametrize.register_parametrization(network.output, "weight", SharedMeaning(torch.stack(meanings)))
+    return network
+
+
 def _fingerprint(training: Json, examples: Sequence[Example], glove: Path | None) -> str:
     """Tells whether an interrupted run was this one."""
     digest = hashlib.sha256(repr((training, glove and hub.digest(glove))).encode())
     for example in examples:
         digest.update(repr((_name(example), example.question, example.answers)).encode())
     return digest.hexdigest()
-
-
-def calibrated(
-    answerer: Answerer, held: list[list[Example]], checks: Lessons, cache: FeatureCache
-) -> Answerer:
-    calibration = Calibration(fit_temperature(*checks.logits(answerer.network)))
-    answerer = replace(answerer, calibration=calibration)
-    rows = [
-        (prediction.guess, is_right(prediction.guess.answer, example.answers), source)
-        for source, examples in enumerate(held)
-        for example, prediction in zip(
-            examples, answerer.predict_all(examples, cache, "Calibrating"), strict=True
-        )
-        if prediction.result.answer
-    ]
-    if not rows:
-        return answerer
-    guesses, right, source = zip(*rows, strict=True)
-    calibration = replace(calibration, weights=fit_weights(guesses, right))
-    confidence = np.array([calibration.confidence(guess) * may_be_sure(guess) for guess in guesses])
-    sure_from = fit_sure_from(confidence, np.array(right), np.array(source))
-    return replace(answerer, calibration=replace(calibration, sure_from=sure_from))

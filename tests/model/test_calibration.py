@@ -2,14 +2,15 @@ import numpy as np
 import pytest
 import torch
 
-from model.calibration import Calibration, Guess, fit_sure_from, fit_temperature, fit_weights
+from model.calibrating import fit_sure_from, fit_temperature, fit_weights
+from model.calibration import Calibration, Guess
 
 
 def test_the_temperature_undoes_overconfidence():
     torch.manual_seed(0)
     logits = torch.randn(4000, 10) * 2
     answers = torch.distributions.Categorical(logits=logits).sample()
-    assert fit_temperature(logits * 3, answers) == pytest.approx(3, rel=0.05)
+    assert fit_temperature(logits * 3, logits.argmax(1) == answers) == pytest.approx(3, rel=0.05)
 
 
 def test_confidence_becomes_the_share_right_for_each_kind_of_answer():

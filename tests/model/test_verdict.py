@@ -37,7 +37,7 @@ def test_without_a_fitted_bar_nothing_is_sure():
         (
             sentences.CANNOT_READ,
             "What does this say?|READ THIS|When does it expire?|How much is it|What's the oven set to?|"
-            "What time is it?|What is on my screen?|Which bill is this?|How many calories?|What flavour is it?|"
+            "What time is it?|What is on my screen?|Which bill is this?|How many calories?|Flavour?|"
             "What color is the card and what is its number?|Who is this from?",
         ),
         (
@@ -52,7 +52,7 @@ def test_without_a_fitted_bar_nothing_is_sure():
         ),
         (
             None,
-            "What is this?|What colour is this label?|How many dogs are there?|What time of day is it?|Is it raining?",
+            "What is this?|What colour is this label?|How many dogs?|What time of day is it?|Is it red?",
         ),
     ],
 )
