@@ -1,0 +1,3 @@
+from app.cli import seesay
+
+seesay(prog_name="seesay")

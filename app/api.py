@@ -1,0 +1,97 @@
+"""The HTTP API. docs/api.md describes it."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from flask import Blueprint, Response, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
+
+from app.access import owner
+from app.service import service
+from model.limits import CANDIDATES, SHOWN_CANDIDATES
+from model.sentences import Refusal
+from worker.queues import GLANCE, is_ready
+from worker.store import Event, QuestionId
+
+api = Blueprint("api", __name__, url_prefix="/api/v1")
+health = Blueprint("health", __name__)
+
+QUESTION_BYTES = 64_000
+
+
+@api.post("/photos")
+def send_photo() -> ResponseReturnValue:
+    if "photo" not in request.files:
+        raise Refusal("no_photo")
+    return service().add_photo(owner(), request.files["photo"].read()), 201
+
+
+@api.get("/photos/<photo>")
+def check_photo(photo: str) -> ResponseReturnValue:
+    return service().store.describe(photo)
+
+
+@api.delete("/photos/<photo>")
+def delete_photo(photo: str) -> ResponseReturnValue:
+    service().store.delete(photo)
+    return "", 204
+
+
+@api.post("/photos/<photo>/questions")
+def ask(photo: str) -> ResponseReturnValue:
+    request.max_content_length = QUESTION_BYTES
+    try:
+        body = request.get_json(force=True) if request.get_data() else {}
+    except RequestEntityTooLarge:
+        raise Refusal("question_too_long") from None
+    except (BadRequest, RecursionError):
+        raise Refusal("bad_question") from None
+    # A misspelt field must not pass for an empty question, and be answered as "What is this?".
+    if not isinstance(body, dict) or (body and "question" not in body):
+        raise Refusal("bad_question")
+    text = body.get("question")
+    return {"id": str(service().ask(photo, "" if text is None else text))}, 202
+
+
+@api.get("/questions/<question:question>")
+def read_result(question: QuestionId) -> ResponseReturnValue:
+    top = request.args.get("top", str(SHOWN_CANDIDATES))
+    if not re.fullmatch(r"[0-9]{1,4}", top) or not 1 <= int(top) <= CANDIDATES:
+        raise Refusal("bad_top")
+    return service().store.result(question).as_json(int(top))
+
+
+@api.get("/questions/<question:question>/events")
+def follow_question(question: QuestionId) -> ResponseReturnValue:
+    store = service().store
+    store.text(question)  # Refuses a question that was never asked.
+    heard = []
+    if last := request.headers.get("Last-Event-ID"):
+        past, _ = store.events(question, "0")
+        ids = [event.id for event in past]
+        heard = ids[: ids.index(last) + 1] if last in ids else []
+        if heard == ids and past and past[-1].final:
+            return "", 204  # Tells an EventSource to stop reconnecting.
+    events = (event for event in service().follow(question) if not (event and event.id in heard))
+    return Response(_framed(events), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+
+def _framed(events: Iterable[Event | None]) -> Iterator[str]:
+    for event in events:
+        if event is None:
+            yield ": waiting\n\n"
+        else:
+            yield (f"id: {event.id}\n" if event.id else "") + f"event: {event.name}\ndata: {event.data}\n\n"
+
+
+@health.get("/healthz")
+def alive() -> ResponseReturnValue:
+    return {"status": "alive"}
+
+
+@health.get("/readyz")
+def ready() -> ResponseReturnValue:
+    if not is_ready(service().redis, GLANCE):
+        raise Refusal("not_ready")
+    return {"status": "ready"}

@@ -1,0 +1,68 @@
+"""Turns whatever goes wrong into a status and a sentence: JSON for the API, the page otherwise."""
+
+import math
+import time
+
+from flask import Flask, Response, current_app, jsonify, make_response, request
+from redis import RedisError
+from werkzeug.exceptions import HTTPException
+
+from app.pages import render_page
+from model.sentences import Refusal
+
+STATUSES = {
+    "cross_site": 403,
+    "not_found": 404,
+    "photo_gone": 404,
+    "wrong_method": 405,
+    "file_too_large": 413,
+    "too_many_pixels": 413,
+    "not_a_photo": 415,
+    "damaged_photo": 422,
+    "slow_photo": 422,
+    "too_fast": 429,
+    "too_many_questions": 429,
+    "server_error": 500,
+    "busy": 503,
+    "full": 503,
+    "not_ready": 503,
+    "unavailable": 503,
+}
+CODES = {404: "not_found", 405: "wrong_method", 413: "file_too_large", 429: "too_fast", 500: "server_error"}
+
+
+def explain_errors(app: Flask) -> None:
+    app.register_error_handler(Refusal, _refuse)
+    app.register_error_handler(RedisError, _redis_failed)
+    app.register_error_handler(HTTPException, _http_failed)
+
+
+def _refuse(refusal: Refusal) -> Response:
+    if request.path.startswith("/api/") or request.blueprint == "health":
+        response = jsonify(error={"code": refusal.code, "message": str(refusal)})
+    else:
+        response = make_response(render_page(error=str(refusal)))
+    response.status_code = STATUSES.get(refusal.code, 400)
+    if response.status_code in (429, 503):
+        response.headers["Retry-After"] = str(_seconds_to_wait(refusal))
+    return response
+
+
+def _seconds_to_wait(refusal: Refusal) -> int:
+    if refusal.code == "too_fast":
+        return max(
+            1, math.ceil(current_app.extensions["seesay_limiter"].current_limit.reset_at - time.time())
+        )
+    return 60 if refusal.code == "full" else 5
+
+
+def _redis_failed(error: RedisError) -> Response:
+    # Its message can quote the command, and so a person's question.
+    current_app.logger.error("Redis failed: %s", type(error).__name__)
+    return _refuse(Refusal("unavailable"))
+
+
+def _http_failed(error: HTTPException) -> Response:
+    response = _refuse(Refusal(CODES.get(error.code or 500, "bad_request")))
+    response.headers.extend(header for header in error.get_headers() if header[0] == "Allow")
+    return response

@@ -1,0 +1,120 @@
+"""`seesay serve`: Redis, workers and gunicorn, started, watched and stopped together."""
+
+import signal
+import socket
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+import httpx
+import psutil
+from redis import RedisError
+
+from app import ROOT
+from app.certificate import certificate, local_addresses
+from app.children import Child
+from app.embedded_redis import embedded_redis
+from model import hub
+from model.problem import Problem
+from model.settings import Settings
+from worker.connection import connect
+
+# -P keeps a folder named app or model in the admin's working folder from hiding ours.
+PYTHON = [sys.executable, "-P", "-m"]
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, _stop)
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(port, lan))
+        hub.fetch(hub.VGG)  # Here, so that the download shows once however many workers start.
+        children = []
+        if url := settings.redis_url:
+            _check_redis(settings)
+        else:
+            redis, url = stack.enter_context(embedded_redis())
+            children.append(redis)
+
+        click.echo("Loading the models.")
+        threads = settings.threads or max(1, _cores() // workers)
+        environment = {"REDIS_URL": url, "SEESAY_THREADS": str(threads)}
+        for _ in range(workers):
+            worker = Child("A glance worker", [*PYTHON, "app", "worker", "glance"], environment)
+            children.append(stack.enter_context(worker))
+
+        addresses = local_addresses() if lan else ["127.0.0.1"]
+        pem = certificate(settings.home.resolve(), addresses) if lan else None
+        children.append(stack.enter_context(_start_web(listener, pem, environment)))
+
+        urls = [
+            f"{'https' if lan else 'http'}://{address}:{listener.getsockname()[1]}" for address in addresses
+        ]
+        _wait_until_ready(urls[-1], children)
+        click.echo(f"Seesay is ready at {' and '.join(urls)} (Ctrl-C stops it).")
+        _watch(children)
+
+
+def _stop(*_signal: object) -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)  # A second Ctrl-C must not cut the clearing up short.
+    sys.exit(0)
+
+
+def _cores() -> int:
+    allowed = len(psutil.Process().cpu_affinity()) if sys.platform == "linux" else psutil.cpu_count()
+    return min(allowed or 1, psutil.cpu_count(logical=False) or 1)
+
+
+def _listen(port: int, lan: bool) -> socket.socket:
+    """Bound here, so that a taken port is the first thing said and a restart drops no connection."""
+    try:
+        return socket.create_server(("" if lan else "127.0.0.1", port), backlog=2048)
+    except OSError as error:
+        raise Problem(
+            f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
+        ) from error
+
+
+def _check_redis(settings: Settings) -> None:
+    try:
+        connect(settings).ping()
+    except RedisError as error:
+        raise Problem(f"Cannot reach the Redis in REDIS_URL: {error}") from error
+
+
+def _start_web(listener: socket.socket, pem: Path | None, environment: dict[str, str]) -> Child:
+    options = ["--config", "python:app.gunicorn_settings", "--bind", f"fd://{listener.fileno()}"]
+    if pem:
+        options += ["--certfile", str(pem), "--keyfile", str(pem)]
+    # gunicorn imports from its working folder, whatever Python is told.
+    command = [*PYTHON, "gunicorn", *options, "wsgi:app"]
+    return Child("The web server", command, environment, [listener.fileno()], ROOT)
+
+
+def _wait_until_ready(url: str, children: list[Child]) -> None:
+    with httpx.Client(verify=False, trust_env=False, timeout=1) as client:  # It is our own socket.
+        while True:
+            if ended := next((child for child in children if child.ended), None):
+                raise Problem(f"{ended.name} did not start. The reason is above.")
+            try:
+                if client.get(f"{url}/readyz").is_success:
+                    return
+            except httpx.TransportError:
+                pass
+            time.sleep(0.1)
+
+
+def _watch(children: list[Child]) -> None:
+    while True:
+        time.sleep(1)
+        for child in children:
+            if child.ended:
+                click.echo(
+                    f"{child.name} ended with status {child.process.returncode}. Starting it again.", err=True
+                )
+                child.stop()
+                child.start()

@@ -1,0 +1,56 @@
+"""The page. With JavaScript it talks to the API; without, its form comes here."""
+
+from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.access import owner
+from app.service import service
+from model import limits
+from model.result import Result
+from model.sentences import PAGE, REFUSALS, Refusal
+from worker.store import QuestionId
+
+pages = Blueprint("pages", __name__)
+
+
+@pages.get("/")
+def start() -> ResponseReturnValue:
+    owner()  # Sets the cookie now, so that two quick uploads cannot each get their own.
+    return render_page()
+
+
+@pages.post("/")
+def ask() -> ResponseReturnValue:
+    g.question = request.form.get("question", "")
+    files = [file for name in ("taken", "chosen") if (file := request.files.get(name))]
+    if len(files) > 1:
+        raise Refusal("two_photos")
+    if files:
+        g.photo = service().add_photo(owner(), files[0].read())["id"]
+    elif photo := request.form.get("photo"):
+        service().store.use(photo, owner())
+        g.photo = photo
+    else:
+        raise Refusal("no_photo")
+    return redirect(url_for(".hear_answer", question=service().ask(g.photo, g.question)), 303)
+
+
+@pages.get("/answers/<question:question>")
+def hear_answer(question: QuestionId) -> ResponseReturnValue:
+    store = service().store
+    asked = store.text(question)
+    # Waiting here spares a screen reader a page that reloads itself.
+    for _ in service().follow(question):
+        pass
+    result = store.result(question)
+    g.photo = question.photo
+    g.question = asked if result.state == "failed" else ""
+    return render_page(asked=asked, result=result)
+
+
+def render_page(asked: str = "", result: Result | None = None, error: str = "") -> str:
+    """The form keeps `g.photo` and `g.question`, so that an error loses neither."""
+    sentences = PAGE | {code: REFUSALS[code] for code in ("no_photo", "file_too_large", "no_answer")}
+    return render_template(
+        "page.html", asked=asked, result=result, error=error, sentences=sentences, limits=limits
+    )

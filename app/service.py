@@ -1,0 +1,71 @@
+"""What a person can do, shared by the API and the page without JavaScript."""
+
+from collections.abc import Iterator
+
+from flask import current_app
+from redis import RedisError
+
+from app.decoders import Decoders
+from model.limits import checked_question
+from model.result import Json, failure
+from model.sentences import REFUSALS, Refusal
+from model.settings import Settings
+from worker.connection import connect
+from worker.queues import enqueue_glance, glance_queue
+from worker.store import Event, QuestionId, Store, event_data
+
+QUESTIONS_PER_PHOTO = 100
+QUIET_SECONDS = 1
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.redis = connect(settings)
+        self.store = Store(self.redis, settings)
+        self.queue = glance_queue(self.redis)
+        self.decoders = Decoders(settings.decode_seconds)
+
+    def add_photo(self, owner: str, data: bytes) -> Json:
+        self._check_queue()
+        if self.store.count_photos() >= self.settings.max_photos:
+            raise Refusal("full")
+        decoded = self.decoders.decode(data)
+        photo = self.store.add_photo(owner, decoded.pixels.tobytes())
+        enqueue_glance(self.queue, photo, self.settings)
+        return {"id": photo, "width": decoded.width, "height": decoded.height}
+
+    def ask(self, photo: str, text: object) -> QuestionId:
+        checked = checked_question(text)
+        self._check_queue()
+        if self.settings.rate_limit != "off" and self.store.count_questions(photo) >= QUESTIONS_PER_PHOTO:
+            raise Refusal("too_many_questions")
+        question = self.store.add_question(photo, checked)
+        enqueue_glance(self.queue, photo, self.settings)
+        return question
+
+    def follow(self, question: QuestionId) -> Iterator[Event | None]:
+        """All the question's events up to the final one, with None for each quiet second."""
+        after = "0"
+        try:
+            while True:
+                events, after = self.store.events(question, after, QUIET_SECONDS)
+                yield from events
+                if events and events[-1].final:
+                    return
+                if not events:
+                    self.store.result(question)  # Notices a deadline or a delete.
+                    yield None
+        except Refusal as refusal:
+            yield Event("", "failed", event_data(failure(str(refusal))))
+        except RedisError:
+            yield Event("", "failed", event_data(failure(REFUSALS["unavailable"])))
+
+    def _check_queue(self) -> None:
+        if self.queue.count >= self.settings.max_waiting:
+            raise Refusal("busy")
+
+
+def service() -> Service:
+    found: Service = current_app.extensions["seesay"]
+    return found

@@ -1,0 +1,31 @@
+x-seesay: &seesay
+  build: .
+  init: true
+  restart: unless-stopped
+  environment:
+    REDIS_URL: redis://redis:6379
+  depends_on: [redis]
+
+services:
+  # It has no published port and saves nothing, since it holds people's photos.
+  redis:
+    image: redis:8-alpine
+    command: [redis-server, --save, "", --appendonly, "no"]
+    restart: unless-stopped
+
+  web:
+    <<: *seesay
+    ports: ["127.0.0.1:8000:8000"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/readyz')"]
+      start_period: 10m
+
+  glance:
+    <<: *seesay
+    command: [seesay, worker, glance]
+    volumes: ["models:/home/seesay/.cache"]
+    # For CUDA, install NVIDIA's container toolkit and add:
+    # gpus: all
+
+volumes:
+  models:

@@ -1,0 +1,89 @@
+// Sends the photo the moment it is picked, and asks without leaving the page.
+
+import * as api from "./api.js";
+import { clear, say, showResult } from "./speech.js";
+
+const { sentences } = api;
+const form = document.querySelector("form");
+const preview = document.getElementById("preview");
+
+const FIRST_REMINDER_MS = 2000;
+const REMINDER_MS = 6000;
+
+// `upload` resolves to the photo's id. `file` is kept so that a failed upload can be tried again.
+let photo = form.photo.value ? { upload: Promise.resolve(form.photo.value) } : null;
+let turn = new AbortController();
+
+// Runs one thing that the person did. A newer one silences it, so that an answer is never
+// heard after the photo or question that it belongs to has been replaced.
+async function act(waiting, work) {
+  turn.abort();
+  const { signal } = (turn = new AbortController());
+  clear();
+  let reminder = setTimeout(function remind() {
+    if (signal.aborted) return;
+    say(waiting);
+    reminder = setTimeout(remind, REMINDER_MS);
+  }, FIRST_REMINDER_MS);
+  try {
+    const announce = await work(signal);
+    if (!signal.aborted) announce();
+  } catch (error) {
+    if (!signal.aborted) say(error.message, "problem");
+  } finally {
+    clearTimeout(reminder);
+  }
+}
+
+async function send(file) {
+  // A browser hears nothing of a refusal that comes while it is still sending.
+  if (file.size > Number(form.dataset.uploadBytes)) throw new Error(sentences.file_too_large);
+  return api.sendPhoto(file);
+}
+
+async function advice(id, signal) {
+  for (let pause = 50; !signal.aborted && pause < 1000; pause *= 2) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    const checked = await api.checkPhoto(id);
+    if (checked.state === "done") return checked.advice[0]?.message;
+  }
+}
+
+function pick(input) {
+  const [file] = input.files;
+  if (!file) return;
+  input.value = ""; // Or picking the same file again would do nothing.
+  photo?.upload.then(api.deletePhoto).catch(() => {});
+  const { upload } = (photo = { file, upload: send(file) });
+  document.getElementById("kept")?.remove();
+  URL.revokeObjectURL(preview.src);
+  preview.hidden = true;
+  preview.src = URL.createObjectURL(file);
+  act(sentences.sending, async (signal) => {
+    const message = await advice(await upload, signal);
+    return () => say(message ?? sentences.photo_ready);
+  });
+}
+
+async function answer(current, question, signal) {
+  // An upload that failed gets another try, as the connection may be back.
+  current.upload = current.upload.catch(() => send(current.file));
+  return api.ask(await current.upload, question, signal);
+}
+
+for (const input of [form.taken, form.chosen]) {
+  input.addEventListener("change", () => pick(input));
+  pick(input); // A photo may have been picked before this script ran.
+}
+
+preview.addEventListener("load", () => (preview.hidden = false));
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const question = form.question.value;
+  act(sentences.waiting, async (signal) => {
+    if (!photo) throw new Error(sentences.no_photo);
+    const result = await answer(photo, question, signal);
+    return () => showResult(question.trim() || sentences.default_question, result);
+  });
+});

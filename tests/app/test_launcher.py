@@ -1,0 +1,111 @@
+import os
+import shutil
+import signal
+import socket
+import ssl
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from redis import Redis
+
+from app import ROOT
+from app.certificate import certificate
+from app.embedded_redis import embedded_redis
+from benchmarks.server import SEESAY, Client, serving
+from tests.pictures import saved, scene
+
+BALL = saved(scene())
+
+
+def answers(client):
+    return client.answer(client.upload(BALL), "What is this?")["state"] == "done"
+
+
+def running(processes):
+    return [
+        process for process in processes if process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    ]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "killed"])
+def test_it_starts_offline_and_leaves_no_process_behind(server, eventually, stop):
+    with serving(["--no-study"], HF_HUB_OFFLINE="1") as started, Client(started.url) as client:
+        assert answers(client)
+        family = psutil.Process(started.process.pid).children(recursive=True)
+        assert len(family) == 5  # Redis, a worker, two of gunicorn and a decoder
+        started.process.send_signal(stop)
+        status = started.process.wait()
+        if stop == signal.SIGINT:
+            assert (status, running(family)) == (0, [])
+        eventually(lambda: not running(family))
+
+
+def test_a_dead_worker_is_replaced(server, client):
+    (worker,) = (
+        child for child in psutil.Process(server.process.pid).children() if "glance" in child.cmdline()
+    )
+    worker.kill()
+    assert answers(client)
+
+
+def test_the_lan_is_served_over_https_and_an_outside_redis_is_used(home, redis_url, redis):
+    with serving(["--lan", "--workers", "2"], REDIS_URL=redis_url) as started:
+        trust = ssl.create_default_context(cafile=home / "certificate.pem")
+        trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        with Client(started.url, verify=trust) as client:
+            assert answers(client)
+            assert [cookie.secure for cookie in client.cookies.jar] == [True]
+    assert len(redis.keys("seesay:photo:*")) == 1
+
+
+def test_the_certificate_is_private_and_lasts_until_the_address_changes(tmp_path):
+    first = certificate(tmp_path, ["127.0.0.1"]).read_bytes()
+    assert certificate(tmp_path, ["127.0.0.1"]).read_bytes() == first
+    changed = certificate(tmp_path, ["127.0.0.2"])
+    assert changed.read_bytes() != first
+    assert changed.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("path", [os.environ["PATH"], ""], ids=["system", "packaged"])
+def test_the_embedded_redis_is_private(monkeypatch, path):
+    monkeypatch.setenv("PATH", path)
+    with embedded_redis() as (_, url), Redis.from_url(url) as redis:
+        assert redis.config_get("port", "save", "appendonly") == {"port": "0", "save": "", "appendonly": "no"}
+        assert Path(url.removeprefix("unix://")).parent.stat().st_mode & 0o077 == 0
+
+
+def failure(*options, **variables):
+    ended = subprocess.run(
+        [SEESAY, "serve", *options], env=os.environ | variables, capture_output=True, text=True
+    )
+    assert ended.returncode == 1
+    assert "Traceback" not in ended.stderr
+    return ended.stderr
+
+
+def test_a_start_that_cannot_work_says_why(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "Choose another with --port" in failure("--port", str(taken.getsockname()[1]))
+    assert "SEESAY_MAX_PHOTOS" in failure(SEESAY_MAX_PHOTOS="many")
+    assert "Cannot reach the Redis" in failure("--port", "0", REDIS_URL=f"unix://{tmp_path}/none")
+    assert "Could not download" in failure("--port", "0", HF_HUB_CACHE=str(tmp_path), HF_HUB_OFFLINE="1")
+    assert "There is no bundle" in failure("--port", "0", SEESAY_MODEL=str(tmp_path))
+
+
+def test_the_wheel_serves_from_any_folder(tmp_path):
+    site, elsewhere = tmp_path / "site", tmp_path / "elsewhere"
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT], check=True
+    )
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), site, "zip")
+    elsewhere.mkdir()
+    for name in ("app.py", "model.py", "wsgi.py", "gunicorn.conf.py"):
+        (elsewhere / name).write_text("raise SystemExit('a stranger was imported')")
+    with serving(folder=elsewhere, PYTHONPATH=str(site)) as started, Client(started.url) as client:
+        assert str(site) in [child.cwd() for child in psutil.Process(started.process.pid).children()]
+        assert answers(client)
+        assert "Take photo" in client.get("/").text
+        assert client.get("/static/page.js").is_success

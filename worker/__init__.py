@@ -1,0 +1,1 @@
+"""What goes through Redis, and the worker processes."""
