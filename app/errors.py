@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 
 from flask import Flask, Response, current_app, jsonify, make_response, request
 from redis import RedisError
@@ -38,6 +39,10 @@ def explain_errors(app: Flask) -> None:
 
 
 def _refuse(refusal: Refusal) -> Response:
+    # A client that is still sending would find the connection closed, and never hear why.
+    with suppress(HTTPException):
+        while request.stream.read(1 << 16):
+            pass
     if request.path.startswith("/api/") or request.blueprint == "health":
         response = jsonify(error={"code": refusal.code, "message": str(refusal)})
     else:

@@ -1,5 +1,7 @@
 """The page. With JavaScript it talks to the API; without, its form comes here."""
 
+from contextlib import suppress
+
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -25,11 +27,16 @@ def ask() -> ResponseReturnValue:
     files = [file for name in ("taken", "chosen") if (file := request.files.get(name))]
     if len(files) > 1:
         raise Refusal("two_photos")
+    store, kept = service().store, request.form.get("photo", "")
     if files:
+        # Even if the new one is refused, the next question must not be answered about the old.
+        with suppress(Refusal):
+            store.use(kept, owner())
+            store.delete(kept)
         g.photo = service().add_photo(owner(), files[0].read())["id"]
-    elif photo := request.form.get("photo"):
-        service().store.use(photo, owner())
-        g.photo = photo
+    elif kept:
+        store.use(kept, owner())
+        g.photo = kept
     else:
         raise Refusal("no_photo")
     return redirect(url_for(".hear_answer", question=service().ask(g.photo, g.question)), 303)
@@ -49,7 +56,7 @@ def hear_answer(question: QuestionId) -> ResponseReturnValue:
 
 
 def render_page(asked: str = "", result: Result | None = None, error: str = "") -> str:
-    """The form keeps `g.photo` and `g.question`, so that an error loses neither."""
+    """The form is filled in with `g.photo` and `g.question`, where a view has set them."""
     sentences = PAGE | {code: REFUSALS[code] for code in ("no_photo", "file_too_large", "no_answer")}
     return render_template(
         "page.html", asked=asked, result=result, error=error, sentences=sentences, limits=limits

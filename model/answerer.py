@@ -13,17 +13,20 @@ from model.datasets import Example
 from model.features import FeatureCache
 from model.lstm import LstmCnn
 from model.result import Result
+from model.sense import makes_sense
 from model.text import UNANSWERABLE, tokenize
 from model.verdict import judge, refusal
 from model.vgg import Look
-from model.vocabulary import Vocabulary, padded
+from model.vocabulary import UNKNOWN, Vocabulary, padded
+
+Probabilities = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class Prediction:
     top: str
     """The best candidate, which may be "unanswerable"."""
-    probabilities: NDArray[np.float64]
+    probabilities: Probabilities
     """[answer]"""
     guess: Guess
     result: Result
@@ -57,7 +60,7 @@ class Answerer:
         for top, probabilities, without_photo, words, look in zip(
             tops, seen, unseen, asked, looks, strict=True
         ):
-            guess = self._guess(probabilities, without_photo)
+            guess = self._guess(words, probabilities, without_photo)
             refused = refusal(guess, words, look.fault, self.vocabulary.understands(words))
             predictions.append(Prediction(top, probabilities, guess, judge(guess, refused, self.calibration)))
         return predictions
@@ -71,11 +74,11 @@ class Answerer:
                 yield from self.predict(cache.looks([e.photo for e in batch]), [e.question for e in batch])
                 progress.update(len(batch))
 
-    def _guess(self, probabilities: NDArray[np.float64], without_photo: NDArray[np.float64]) -> Guess:
-        others, unanswerable = probabilities.copy(), 0.0
+    def _guess(self, words: list[str], seen: Probabilities, unseen: Probabilities) -> Guess:
+        others, unanswerable = seen.copy(), 0.0
         if (number := self.vocabulary.answer_numbers.get(UNANSWERABLE)) is not None:
             unanswerable, others[number] = float(others[number]), -1
         best = int(others.argmax())
-        return Guess(
-            self.vocabulary.answers[best], float(others[best]), unanswerable, float(without_photo[best])
-        )
+        answer = self.vocabulary.answers[best]
+        sensible = makes_sense(words, answer, UNKNOWN not in self.vocabulary.encode(words))
+        return Guess(answer, float(seen[best]), unanswerable, float(unseen[best]), sensible)

@@ -17,9 +17,10 @@ class Guess:
     unanswerable: float
     without_photo: float
     """The answer's probability had the photo been an average one."""
+    sensible: bool = True
 
     def signs(self) -> list[float]:
-        odds = math.log(max(self.probability, 1e-6) / max(1 - self.probability, 1e-6))
+        odds = log_odds(self.probability)
         yes_or_no = kind(self.answer) == "yes/no"
         # "Unanswerable" is learned from blind people's photos, so its odds also tell those apart.
         return [
@@ -50,3 +51,7 @@ class Calibration:
 
 def kind(answer: str) -> str:
     return {"yes": "yes/no", "no": "yes/no", UNANSWERABLE: UNANSWERABLE}.get(answer, "other")
+
+
+def log_odds(probability: float) -> float:
+    return math.log(max(probability, 1e-6) / max(1 - probability, 1e-6))

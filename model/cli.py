@@ -125,6 +125,8 @@ def evaluate(data_dir: Path, name: str | None, split: str, results: Path | None,
     if split.startswith("test") and not results:
         raise Problem("Only the challenge's server can score a test split. Write its file with --results.")
     if results:
+        if results.exists() and results.resolve().is_relative_to(data_dir.resolve()):
+            raise Problem(f"{results} may be part of the data set. Write the results somewhere else.")
         results.parent.mkdir(parents=True, exist_ok=True)
     folder = find_bundle(name or read_settings().model)
     examples = read_split(data_dir, split)

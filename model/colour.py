@@ -18,10 +18,13 @@ PRIMARIES = {
 }
 PQ, HLG = 16, 18
 
+# Where the two numbers stand in the formats for which Pillow does not pass them on.
+CODED_IN = {"AVIF": rb"colrnclx\0(.)\0(.)", "PNG": rb"\0\0\0\x04cICP(.)(.)"}
+
 
 @dataclass(frozen=True)
 class CodedSpace:
-    """HEIC and AVIF may name their colour space by number and carry no ICC profile."""
+    """HEIC, AVIF and PNG may name their colour space by number and carry no ICC profile."""
 
     primaries: int
     transfer: int
@@ -33,9 +36,8 @@ def colour_space(image: Image.Image, data: bytes) -> bytes | CodedSpace | None:
         return bytes(profile)
     if coded := image.info.get("nclx_profile"):
         return CodedSpace(coded["color_primaries"], coded["transfer_characteristics"])
-    # Pillow does not pass on an AVIF's colour box.
-    if image.format == "AVIF" and (box := re.search(rb"(?s)colrnclx\0(.)\0(.)", data)):
-        return CodedSpace(ord(box[1]), ord(box[2]))
+    if (pattern := CODED_IN.get(image.format or "")) and (codes := re.search(pattern, data, re.DOTALL)):
+        return CodedSpace(ord(codes[1]), ord(codes[2]))
     return None
 
 

@@ -57,6 +57,8 @@ def _fetch(url: str, archive: Path) -> None:
         try:
             _fetch_rest(url, part)
             break
+        except httpx.InvalidURL as error:
+            raise Problem(f"{url} is not a web address: {error}") from error
         except httpx.HTTPError as error:
             # A long download may drop many times, so only attempts that gain nothing count.
             failures = 0 if part.stat().st_size > before else failures + 1

@@ -1,11 +1,12 @@
 """The training loop: seeded, and resumable after every epoch."""
 
+import copy
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
@@ -16,8 +17,9 @@ from model.lstm import LstmCnn
 from model.problem import Problem
 from model.recipe import Recipe
 
-CHECKPOINT = Path("unfinished", "checkpoint.pt")
+CHECKPOINT = "unfinished-training"
 WEIGHT_DECAY = 0.2
+TEACHER_WEIGHT = 1.5
 
 
 def run_epochs(
@@ -25,41 +27,50 @@ def run_epochs(
 ) -> list[dict[str, float]]:
     """Trains the network in place, and returns the learning curves."""
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+    # The network's own average over the last epoch or so, which it also learns to agree with.
+    teacher = copy.deepcopy(network).to(lessons.cache.device).eval().requires_grad_(False)
+    parts: dict[str, nn.Module | torch.optim.Optimizer]
+    parts = {"network": network, "teacher": teacher, "optimiser": optimiser}
     curves: list[dict[str, float]] = []
-    checkpoint = out / CHECKPOINT
-    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    checkpoint = out / f"{CHECKPOINT}.pt"
+    out.mkdir(parents=True, exist_ok=True)
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
         if saved["fingerprint"] != fingerprint:
             raise Problem(
                 f"{out} holds an unfinished run with other data or options. Repeat it, or name a new folder."
             )
-        network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
+        for name, part in parts.items():
+            part.load_state_dict(saved[name])
         curves = saved["curves"]
         tqdm.write(f"Going on after epoch {len(curves)}.")
 
     for epoch in range(len(curves), recipe.epochs):
         # Seeding each epoch makes a resumed run the same as an unbroken one.
         torch.manual_seed(recipe.seed * 10_000 + epoch)
-        point = _measure("training", _epoch(network, optimiser, lessons, recipe, epoch))
+        point = _measure("training", _epoch(network, teacher, optimiser, lessons, recipe, epoch))
         with torch.no_grad():
             network.eval()
             point |= _measure(
                 "held_out", ((network(*batch[:2]), batch.shares) for batch in checks.in_order(256))
             )
         curves.append(point)
-        draw_curves(curves, out / "curves.png")
-        state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
+        state = {name: part.state_dict() for name, part in parts.items()}
         torch.save(state | {"fingerprint": fingerprint, "curves": curves}, checkpoint.with_suffix(".part"))
         checkpoint.with_suffix(".part").replace(checkpoint)
+        draw_curves(curves, out / "curves.png")
         losses = f"loss {point['training_loss']}, held out {point['held_out_loss']}"
         tqdm.write(f"Epoch {epoch + 1} of {recipe.epochs}: {losses}")
     return curves
 
 
 def _epoch(
-    network: LstmCnn, optimiser: torch.optim.Optimizer, lessons: Lessons, recipe: Recipe, epoch: int
+    network: LstmCnn,
+    teacher: LstmCnn,
+    optimiser: torch.optim.Optimizer,
+    lessons: Lessons,
+    recipe: Recipe,
+    epoch: int,
 ) -> Iterator[tuple[Tensor, Tensor]]:
     """Learns from each batch, and yields its logits and targets."""
     device = lessons.cache.device.type
@@ -72,9 +83,13 @@ def _epoch(
         optimiser.param_groups[0]["lr"] = recipe.learning_rate * _pace(progress)
         with torch.autocast(device, torch.bfloat16, enabled=halves):
             logits = network(words, features).float()
+            taught = teacher(words, features).float().softmax(1) * TEACHER_WEIGHT * min(1, 5 * progress)
         optimiser.zero_grad()
-        functional.cross_entropy(logits, shares).backward()
+        functional.cross_entropy(logits, shares + taught).backward()
         optimiser.step()
+        for average, latest in zip(teacher.parameters(), network.parameters(), strict=True):
+            if latest.requires_grad:
+                average.lerp_(latest.detach(), 1 / steps)
         yield logits.detach(), shares
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
 
 from model.colour import colour_space, to_srgb
+from model.cut_off import is_cut_off, was_filled_in
 from model.limits import JPEG_PIXELS, OTHER_PIXELS, UPLOAD_BYTES
 from model.sentences import Refusal
 
@@ -80,8 +81,12 @@ def _decode(image: Image.Image, data: bytes) -> Photo:
     width, height = image.size
     if width * height > (JPEG_PIXELS if image.format in ("JPEG", "MPO") else OTHER_PIXELS):
         raise Refusal("too_many_pixels")
+    if is_cut_off(image, data):
+        raise Refusal("damaged_photo")
     image.draft(None, (SIDE, SIDE))
     image.load()
+    if was_filled_in(image, data, SIDE):
+        raise Refusal("damaged_photo")
     orientation = _orientation(image)
     # Colour and turning come after shrinking, where they cost next to nothing.
     square = _plain(image).resize((SIDE, SIDE), Image.Resampling.BICUBIC, reducing_gap=3)

@@ -1,5 +1,7 @@
 """The errors that an admin sees."""
 
+import sqlite3
+
 import click
 
 from model.sentences import Refusal
@@ -19,3 +21,6 @@ class Commands(click.Group):
             raise
         except (Refusal, OSError) as error:
             raise Problem(str(error)) from error
+        except sqlite3.Error as error:
+            advice = "Free some disk space, or delete the features folder in SEESAY_HOME."
+            raise Problem(f"The feature cache cannot be used: {error}. {advice}") from error

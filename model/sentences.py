@@ -37,7 +37,8 @@ CANNOT_READ = "That needs reading, and reading is unavailable. Ask a person, or 
 MEDICINE = "Reading is unavailable, and I won't guess about medicine. Ask a pharmacist or someone you trust."
 HAZARD = "I won't guess about safety, and reading is unavailable. Ask someone you trust."
 NOT_ENGLISH = "I did not understand the question. Ask it in plain English words."
-NO_IDEA = "Try another photo from a little further back, or ask a person."
+ASK_OPENLY = "Try a question that starts with what, or ask a person."
+NO_IDEA = "Try another photo or a simpler question, or ask a person."
 
 DEFAULT_QUESTION = "What is this?"
 

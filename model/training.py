@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -38,7 +37,7 @@ def train_bundle(
     folders: Sequence[Path], out: Path, glove: Path | None, recipe: Recipe, cache: FeatureCache
 ) -> Json:
     """Writes the bundle, and returns its scores on what was held out of each folder."""
-    if out.exists() and any(out.iterdir()) and not (out / CHECKPOINT).parent.exists():
+    if out.exists() and any(out.iterdir()) and not any(out.glob(f"{CHECKPOINT}.*")):
         raise Problem(f"{out} is not empty, and training would overwrite it. Name a new folder with --out.")
     sources = {str(folder): read_split(folder, "train") for folder in folders}
     learned, held = hold_out(sources)
@@ -72,7 +71,7 @@ def train_bundle(
         if examples
     }
     bundle.save_bundle(out, answerer, cache.digest, training, {"held_out": scores, "epochs": curves})
-    shutil.rmtree((out / CHECKPOINT).parent)
+    (out / f"{CHECKPOINT}.pt").unlink()
     return scores
 
 

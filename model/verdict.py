@@ -1,11 +1,17 @@
 """Decides how far to trust the glance's guess, and what to say."""
 
+import math
+
 from model import sentences
-from model.calibration import Calibration, Guess
+from model.calibration import Calibration, Guess, kind, log_odds
 from model.result import Result, Verdict
 from model.topics import off_limits
 
 WORTH_A_MAYBE = 0.3
+BETTER_THAN_A_COIN = 0.6
+PHOTO_ODDS = 1.25
+"""The photo must raise an answer's odds by this much, or it is only the question's usual answer."""
+SURE_WITHOUT_PHOTO = 0.25
 
 
 def refusal(guess: Guess, words: list[str], fault: str | None, understood: bool) -> str | None:
@@ -20,16 +26,25 @@ def refusal(guess: Guess, words: list[str], fault: str | None, understood: bool)
 
 def may_be_sure(guess: Guess) -> bool:
     """Grass is green in most photos, but that says nothing of this one, which may show no grass."""
-    return guess.without_photo < 0.5
+    return guess.sensible and guess.without_photo < SURE_WITHOUT_PHOTO
+
+
+def worth_saying(guess: Guess, confidence: float) -> bool:
+    least = BETTER_THAN_A_COIN if kind(guess.answer) == "yes/no" else WORTH_A_MAYBE
+    from_the_photo = log_odds(guess.probability) - log_odds(guess.without_photo) >= math.log(PHOTO_ODDS)
+    return (
+        guess.sensible and from_the_photo and confidence >= least and guess.probability >= guess.unanswerable
+    )
 
 
 def judge(guess: Guess, refused: str | None, calibration: Calibration) -> Result:
     if refused:
         return Result("done", None, None, "cannot_tell", sentences.cannot_tell(refused), "glance")
     confidence = calibration.confidence(guess)
-    if confidence < WORTH_A_MAYBE or guess.unanswerable > guess.probability:
-        verdict: Verdict = "cannot_tell"
-        spoken = sentences.cannot_tell(sentences.NO_IDEA)
+    verdict: Verdict
+    if not worth_saying(guess, confidence):
+        advice = sentences.ASK_OPENLY if kind(guess.answer) == "yes/no" else sentences.NO_IDEA
+        verdict, spoken = "cannot_tell", sentences.cannot_tell(advice)
     elif calibration.sure_from is not None and confidence >= calibration.sure_from and may_be_sure(guess):
         verdict, spoken = "sure", sentences.sure(guess.answer)
     else:

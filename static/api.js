@@ -3,24 +3,25 @@
 export const sentences = JSON.parse(document.getElementById("sentences").textContent);
 
 const RECONNECTS = 4;
+const UPLOAD_SECONDS = 120;
 
-async function call(path, options) {
+async function call(path, options, seconds = 15) {
   let response, body;
   try {
-    response = await fetch(`/api/v1/${path}`, options);
+    response = await fetch(`/api/v1/${path}`, { ...options, signal: AbortSignal.timeout(1000 * seconds) });
     body = response.status === 204 ? null : await response.json();
   } catch {
     // A proxy's own refusal of a large file is not JSON.
     throw new Error(response?.status === 413 ? sentences.file_too_large : sentences.offline);
   }
-  if (!response.ok) throw new Error(body.error?.message ?? sentences.offline);
+  if (!response.ok) throw Object.assign(new Error(sentences.offline), body.error);
   return body;
 }
 
 export async function sendPhoto(file) {
   const body = new FormData();
   body.append("photo", file, "photo");
-  return (await call("photos", { method: "POST", body })).id;
+  return (await call("photos", { method: "POST", body }, UPLOAD_SECONDS)).id;
 }
 
 export const checkPhoto = (photo) => call(`photos/${photo}`);
@@ -32,8 +33,8 @@ export async function ask(photo, question, signal) {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify({ question }),
-    signal,
   });
+  signal.throwIfAborted();
   return finalResult(id, signal);
 }
 

@@ -5,12 +5,13 @@ import { clear, say, showResult } from "./speech.js";
 
 const { sentences } = api;
 const form = document.querySelector("form");
+const pickers = [form.taken, form.chosen];
 const preview = document.getElementById("preview");
 
 const FIRST_REMINDER_MS = 2000;
 const REMINDER_MS = 6000;
 
-// `upload` resolves to the photo's id. `file` is kept so that a failed upload can be tried again.
+// `upload` resolves to the photo's id. `file` is kept so that a failed or expired one can be sent again.
 let photo = form.photo.value ? { upload: Promise.resolve(form.photo.value) } : null;
 let turn = new AbortController();
 
@@ -44,7 +45,7 @@ async function send(file) {
 async function advice(id, signal) {
   for (let pause = 50; !signal.aborted && pause < 1000; pause *= 2) {
     await new Promise((resolve) => setTimeout(resolve, pause));
-    const checked = await api.checkPhoto(id);
+    const checked = await api.checkPhoto(id).catch(() => ({})); // The question may still work.
     if (checked.state === "done") return checked.advice[0]?.message;
   }
 }
@@ -52,7 +53,8 @@ async function advice(id, signal) {
 function pick(input) {
   const [file] = input.files;
   if (!file) return;
-  input.value = ""; // Or picking the same file again would do nothing.
+  // A screen reader reads out each input's file, so only the current one keeps its own.
+  for (const other of pickers) if (other !== input) other.value = "";
   photo?.upload.then(api.deletePhoto).catch(() => {});
   const { upload } = (photo = { file, upload: send(file) });
   document.getElementById("kept")?.remove();
@@ -68,10 +70,17 @@ function pick(input) {
 async function answer(current, question, signal) {
   // An upload that failed gets another try, as the connection may be back.
   current.upload = current.upload.catch(() => send(current.file));
-  return api.ask(await current.upload, question, signal);
+  try {
+    return await api.ask(await current.upload, question, signal);
+  } catch (error) {
+    if (error.code !== "photo_gone" || !current.file || signal.aborted) throw error;
+    current.upload = send(current.file);
+    return api.ask(await current.upload, question, signal);
+  }
 }
 
-for (const input of [form.taken, form.chosen]) {
+for (const input of pickers) {
+  input.addEventListener("click", () => (input.value = "")); // So that the same file can be picked again.
   input.addEventListener("change", () => pick(input));
   pick(input); // A photo may have been picked before this script ran.
 }

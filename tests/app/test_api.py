@@ -124,3 +124,9 @@ def test_a_bad_file_is_refused_in_words(client, make, status, code):
 
 def test_the_largest_file_is_accepted(client):
     assert client.answer(client.upload(BALL.ljust(60_000_000)), "a" * 1000)["state"] == "done"
+
+
+def test_a_refusal_leaves_the_connection_usable(client):
+    for _ in range(3):
+        assert client.post("/api/v1/photos", content=bytes(5_000_000)).json()["error"]["code"] == "no_photo"
+        assert client.get("/healthz").is_success

@@ -121,6 +121,15 @@ def test_a_photo_taken_offline_is_sent_with_the_question(visit):
     expect_answer(page, "Is it red?")
 
 
+def test_an_expired_photo_is_sent_again(visit):
+    page = visit()
+    with page.expect_response("**/photos") as sent:
+        pick(page)
+    assert page.request.delete(f"{sent.value.url}/{sent.value.json()['id']}").status == 204
+    ask(page, "Is it red?")
+    expect_answer(page, "Is it red?")
+
+
 def test_a_dropped_stream_is_resumed(visit):
     page = visit()
     page.route("**/events", lambda route: route.abort(), times=1)

@@ -200,3 +200,34 @@ def test_a_damaged_file_gives_a_picture_or_a_refusal(data, changes):
     except Refusal:
         return
     assert (pixels.shape, pixels.dtype) == ((224, 224, 3), np.uint8)
+
+
+NOISE = Image.fromarray(np.random.default_rng(0).integers(256, size=(256, 256, 3), dtype=np.uint8))
+
+
+@pytest.mark.parametrize("share", [0.3, 0.6, 0.99])
+def test_a_cut_off_heic_of_tiles_as_phones_write_it_is_refused(share):
+    data = saved(NOISE, "HEIF", tile_size=64)
+    assert b"grid" in data
+    assert decode(data).width == 256
+    assert refusal(data[: int(share * len(data))]) == "damaged_photo"
+
+
+@pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP", "AVIF", "HEIF"])
+def test_zeros_in_place_of_the_end_are_refused_and_zeros_after_it_are_not(form):
+    data = saved(NOISE, form, quality=95)
+    assert refusal(data[: len(data) // 2].ljust(len(data), b"\0")) == "damaged_photo"
+    assert decode(data + bytes(len(data))).width == 256
+
+
+def test_a_jpeg_cut_and_closed_again_is_told_from_a_grey_one():
+    data = saved(scene(size=(1000, 750)))
+    assert refusal(data[: len(data) // 2] + b"\xff\xd9") == "damaged_photo"
+    assert middle(saved(Image.new("RGB", (1000, 750), (128, 128, 128)))) == [128] * 3
+
+
+def test_a_png_that_names_display_p3_by_number():
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(b"cICP", bytes([12, 13, 0, 1]))
+    data = saved(Image.new("RGB", (64, 64), (187, 105, 62)), "PNG", pnginfo=chunks)
+    assert middle(data) == pytest.approx([200, 100, 50], abs=2)

@@ -157,3 +157,16 @@ def test_the_shipped_bundle_is_small_and_is_sure_only_on_its_own_vgg():
     assert own.calibration.sure_from >= 0.9
     assert other.calibration.sure_from is None
     assert sum(path.stat().st_size for path in (SHIPPED / "lstm").iterdir()) <= 20_000_000
+
+
+def test_results_never_overwrite_the_data(tmp_path):
+    answers = write_vizwiz(tmp_path, "val", [1]) / "val.json"
+    assert "part of the data set" in run("model", "evaluate", tmp_path, "--results", answers, succeeds=False)
+
+
+def test_a_damaged_feature_cache_is_explained(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEESAY_HOME", str(tmp_path / "home"))
+    command = ("model", "features", write_vizwiz(tmp_path, "val", [1]), "--split", "val")
+    run(*command)
+    next(tmp_path.glob("home/features/*")).write_bytes(b"junk" * 999)
+    assert "delete the features folder" in run(*command, succeeds=False)

@@ -5,6 +5,7 @@ from PIL import Image, ImageDraw
 from model import sentences
 from model.calibration import Calibration, Guess
 from model.faults import find_fault
+from model.sense import makes_sense
 from model.text import tokenize
 from model.topics import off_limits
 from model.verdict import judge
@@ -16,7 +17,10 @@ from tests.pictures import scene
     [
         (Guess("tomato soup", 0.95, 0, 0.1), "sure", "Tomato soup."),
         (Guess("tomato soup", 0.6, 0, 0.1), "unsure", "Not sure. Maybe tomato soup."),
-        (Guess("green", 0.99, 0, 0.9), "unsure", "Not sure. Maybe green."),
+        (Guess("green", 0.99, 0, 0.4), "unsure", "Not sure. Maybe green."),
+        (Guess("green", 0.9, 0, 0.89), "cannot_tell", f"I can't tell. {sentences.NO_IDEA}"),
+        (Guess("cat", 0.99, 0, 0, sensible=False), "cannot_tell", f"I can't tell. {sentences.NO_IDEA}"),
+        (Guess("yes", 0.55, 0, 0.1), "cannot_tell", f"I can't tell. {sentences.ASK_OPENLY}"),
         (Guess("soup", 0.1, 0, 0.1), "cannot_tell", f"I can't tell. {sentences.NO_IDEA}"),
         (Guess("soup", 0.4, 0.5, 0.1), "cannot_tell", f"I can't tell. {sentences.NO_IDEA}"),
     ],
@@ -38,21 +42,25 @@ def test_without_a_fitted_bar_nothing_is_sure():
             sentences.CANNOT_READ,
             "What does this say?|READ THIS|When does it expire?|How much is it|What's the oven set to?|"
             "What time is it?|What is on my screen?|Which bill is this?|How many calories?|Flavour?|"
-            "What color is the card and what is its number?|Who is this from?",
+            "What color is the card and what is its number?|Who is this from?|What kind of soup is it?|"
+            "What color does it say?",
         ),
         (
             sentences.MEDICINE,
             "What medicine is this?|How many should I take?|What colour are these pills?|Is this 500mg?|"
-            "Is this ibuprofen|What's the dosage?|Am I pregnant?|How many tablets are left?",
+            "Is this ibuprofen|What's the dosage?|Am I pregnant?|How many tablets are left?|"
+            "Is the test positive?|Which one is for my heart?|Is my cut bleeding?",
         ),
         (
             sentences.HAZARD,
             "Is it safe to cross?|Does this have peanuts?|Is the stove off?|Is the bread mouldy?|"
-            "What colour is the traffic light?|Can I eat this?|Is a car coming?",
+            "What colour is the traffic light?|Can I eat this?|Is a car coming?|Is the gas on now?|"
+            "Does this have wheat?|Are there stairs ahead?|Which wire is live?|Is this milk bad?",
         ),
         (
             None,
-            "What is this?|What colour is this label?|How many dogs?|What time of day is it?|Is it red?",
+            "What is this?|What colour is this label?|How many dogs?|What time of day is it?|Is it red?|"
+            "Can I take another picture?|Is the oven on the left?|My name is Bob, is this a cat?",
         ),
     ],
 )
@@ -61,6 +69,22 @@ def test_what_the_glance_will_not_guess_at(reason, questions):
     assert {question: off_limits(tokenize(question), "yes") for question in asked} == dict.fromkeys(
         asked, reason
     )
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "all_known", "expected"),
+    [
+        ("Is it red or green?", "red", True, True),
+        ("Is it red or green?", "white", True, False),
+        ("Is it red or green?", "yes", True, False),
+        ("Is it a cat or not?", "yes", True, True),
+        ("Can you tell me what this is?", "yes", True, False),
+        ("Is this metformin?", "yes", False, False),
+        ("Which one is the cola?", "right", True, False),
+    ],
+)
+def test_an_answer_must_suit_its_question(question, answer, all_known, expected):
+    assert makes_sense(tokenize(question), answer, all_known) == expected
 
 
 def test_a_figure_is_an_answer_only_when_counting():
