@@ -7,11 +7,9 @@ from model.calibration import Calibration, Guess, kind, log_odds
 from model.result import Result, Verdict
 from model.topics import off_limits
 
-WORTH_A_MAYBE = 0.3
+WORTH_A_MAYBE = 0.3  # Above it, about half of held-out guesses are right.
 BETTER_THAN_A_COIN = 0.6
 PHOTO_ODDS = 1.25
-"""The photo must raise an answer's odds by this much, or it is only the question's usual answer."""
-SURE_WITHOUT_PHOTO = 0.25
 
 
 def refusal(guess: Guess, words: list[str], fault: str | None, understood: bool) -> str | None:
@@ -26,15 +24,17 @@ def refusal(guess: Guess, words: list[str], fault: str | None, understood: bool)
 
 def may_be_sure(guess: Guess) -> bool:
     """Grass is green in most photos, but that says nothing of this one, which may show no grass."""
-    return guess.sensible and guess.without_photo < SURE_WITHOUT_PHOTO
+    return guess.sensible and guess.without_photo < 0.5
 
 
 def worth_saying(guess: Guess, confidence: float) -> bool:
-    least = BETTER_THAN_A_COIN if kind(guess.answer) == "yes/no" else WORTH_A_MAYBE
-    from_the_photo = log_odds(guess.probability) - log_odds(guess.without_photo) >= math.log(PHOTO_ODDS)
-    return (
-        guess.sensible and from_the_photo and confidence >= least and guess.probability >= guess.unanswerable
-    )
+    if not guess.sensible or guess.unanswerable > guess.probability:
+        return False
+    if kind(guess.answer) != "yes/no":
+        return confidence >= WORTH_A_MAYBE
+    # The wording alone settles most of these: "Is there a stain?" gets yes whatever the photo.
+    from_the_photo = log_odds(guess.probability) - log_odds(guess.without_photo)
+    return confidence >= BETTER_THAN_A_COIN and from_the_photo >= math.log(PHOTO_ODDS)
 
 
 def judge(guess: Guess, refused: str | None, calibration: Calibration) -> Result:

@@ -17,8 +17,9 @@ from tests.pictures import scene
     [
         (Guess("tomato soup", 0.95, 0, 0.1), "sure", "Tomato soup."),
         (Guess("tomato soup", 0.6, 0, 0.1), "unsure", "Not sure. Maybe tomato soup."),
-        (Guess("green", 0.99, 0, 0.4), "unsure", "Not sure. Maybe green."),
-        (Guess("green", 0.9, 0, 0.89), "cannot_tell", f"I can't tell. {sentences.NO_IDEA}"),
+        (Guess("green", 0.99, 0, 0.9), "unsure", "Not sure. Maybe green."),
+        (Guess("yes", 0.8, 0, 0.79), "cannot_tell", f"I can't tell. {sentences.ASK_OPENLY}"),
+        (Guess("yes", 0.8, 0, 0.5), "unsure", "Not sure. Maybe yes."),
         (Guess("cat", 0.99, 0, 0, sensible=False), "cannot_tell", f"I can't tell. {sentences.NO_IDEA}"),
         (Guess("yes", 0.55, 0, 0.1), "cannot_tell", f"I can't tell. {sentences.ASK_OPENLY}"),
         (Guess("soup", 0.1, 0, 0.1), "cannot_tell", f"I can't tell. {sentences.NO_IDEA}"),
