@@ -14,9 +14,12 @@ test: $(READY) browser
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest $(ARGS)
 
-# The tests use the system's Chromium, or else Playwright's own.
+# The tests use the system's Chromium, which root on Debian can install, or else Playwright's own.
 browser: $(READY)
-	@command -v chromium >/dev/null || $(BIN)/playwright install --with-deps chromium
+	@command -v chromium >/dev/null \
+		|| { [ $$(id -u) = 0 ] && grep -qsx ID=debian /etc/os-release \
+			&& apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium; } \
+		|| $(BIN)/playwright install --with-deps chromium
 
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks.glance $(ARGS)

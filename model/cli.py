@@ -16,6 +16,15 @@ if TYPE_CHECKING:
 
 DATA = click.Path(exists=True, file_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+SPLITS = click.option(
+    "--split",
+    "splits",
+    type=click.Choice(["train", "val", "test"]),
+    multiple=True,
+    default=["train", "val"],
+    show_default=True,
+    help="Repeatable.",
+)
 
 
 @click.group(cls=Commands)
@@ -26,13 +35,7 @@ def model() -> None:
 @model.command()
 @click.argument("name", type=click.Choice(["vqa1", "vqa2", "vizwiz"]))
 @click.argument("data_dir", type=FOLDER)
-@click.option(
-    "--split",
-    "splits",
-    type=click.Choice(["train", "val", "test"]),
-    multiple=True,
-    help="Repeatable.  [default: train and val]",
-)
+@SPLITS
 @click.option(
     "--photos/--no-photos", default=True, help="VQA v1 and v2 share their photos, so one copy can serve both."
 )
@@ -41,24 +44,18 @@ def download(name: str, data_dir: Path, splits: tuple[str, ...], photos: bool, m
     """Download an official data set into DATA_DIR and unpack it."""
     from model.download import archives, download
 
-    download(archives(name, splits or ("train", "val"), photos), data_dir, mirror)
+    download(archives(name, splits, photos), data_dir, mirror)
 
 
 @model.command()
 @click.argument("data_dirs", type=DATA, nargs=-1, required=True)
-@click.option(
-    "--split",
-    "splits",
-    type=click.Choice(["train", "val", "test"]),
-    multiple=True,
-    help="Repeatable.  [default: train and val]",
-)
+@SPLITS
 def features(data_dirs: tuple[Path, ...], splits: tuple[str, ...]) -> None:
     """Run VGG-16 over the photos ahead of time. The other commands do so as needed."""
     from model.datasets import read_split
 
     cache = _cache()
-    for folder, split in product(data_dirs, splits or ("train", "val")):
+    for folder, split in product(data_dirs, splits):
         photos = {example.photo: None for example in read_split(folder, split)}
         new = cache.extract(photos, mirrors=split == "train")
         click.echo(
