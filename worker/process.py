@@ -17,16 +17,22 @@ from worker.glance import loaded
 from worker.queues import GLANCE, glance_queue, say_ready
 
 
+class Worker(SimpleWorker):
+    """Runs jobs in its own process, which keeps the models loaded."""
+
+    max_connection_wait_time = 2
+
+    def subscribe(self) -> None:
+        """We send workers no commands, and RQ's listener for them can hold up a stop for a minute."""
+
+
 def run_glance_worker(settings: Settings) -> None:
     glance, _ = loaded()
     glance.warm()
     gc.freeze()  # Or each full collection walks all of torch, in the middle of someone's question.
     redis = connect(settings)
     try:
-        worker = SimpleWorker(
-            [glance_queue(redis)], connection=redis, serializer=JSONSerializer, worker_ttl=60
-        )
-        worker.max_connection_wait_time = 2
+        worker = Worker([glance_queue(redis)], connection=redis, serializer=JSONSerializer, worker_ttl=60)
         threading.Thread(target=_keep_saying_ready, args=(connect(settings),), daemon=True).start()
         print(f"The glance is ready, on {glance.vgg.device}.", file=sys.stderr, flush=True)
         worker.work(logging_level="WARNING")

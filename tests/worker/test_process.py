@@ -1,0 +1,22 @@
+import os
+import subprocess
+
+from benchmarks.server import SEESAY
+from model.photo import decode
+from model.settings import Settings
+from tests.pictures import saved, scene
+from worker.queues import enqueue_glance, glance_queue, is_ready
+from worker.store import Store
+
+
+def test_a_worker_on_its_own_takes_waiting_jobs_and_stops_when_asked(redis_url, redis, eventually):
+    store = Store(redis, Settings())
+    photo = store.add_photo("me", decode(saved(scene())).pixels.tobytes())
+    enqueue_glance(glance_queue(redis), photo, Settings())
+    with subprocess.Popen([SEESAY, "worker", "glance"], env=os.environ | {"REDIS_URL": redis_url}) as worker:
+        try:
+            eventually(lambda: store.describe(photo)["state"] == "done" and is_ready(redis, "glance"))
+            assert redis.pubsub_channels() == []
+        finally:
+            worker.terminate()
+    assert worker.returncode == 0
