@@ -1,10 +1,11 @@
 """Reads VQA v1, VQA v2 and VizWiz folders as they unzip."""
 
+import codecs
 import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -57,7 +58,9 @@ def read_split(folder: Path, split: str) -> list[Example]:
 def _read_vizwiz(path: Path, files: dict[str, list[str]]) -> list[Example]:
     with _rows(path, "item") as rows:
         return [
-            _answered(Example(row["image"], _photo(files, row["image"], path), _text(row["question"])), row)
+            _answered(
+                Example(row["image"], _photo(files, row["image"], path), sys.intern(row["question"])), row
+            )
             for row in rows
         ]
 
@@ -68,7 +71,7 @@ def _read_vqa(path: Path, files: dict[str, list[str]]) -> list[Example]:
     photos = {int(match[1]): files[match[0]] for match in numbered if match}
     with _rows(path, "questions.item") as rows:
         return [
-            Example(row["question_id"], _photo(photos, row["image_id"], path), _text(row["question"]))
+            Example(row["question_id"], _photo(photos, row["image_id"], path), sys.intern(row["question"]))
             for row in rows
         ]
 
@@ -88,30 +91,36 @@ def _answered(example: Example, row: dict[str, Any]) -> Example:
     return replace(
         example,
         answers=tuple(sys.intern(normalise(given["answer"])) for given in row.get("answers", ())),
-        answer_type=_text(row.get("answer_type", "other")),
-        answerable=bool(row.get("answerable", True)),
+        answer_type=sys.intern(row.get("answer_type", "other")),
+        answerable=row.get("answerable") != 0,
     )
-
-
-def _text(value: str) -> str:
-    return sys.intern(value)
 
 
 @contextmanager
 def _rows(path: Path, prefix: str) -> Iterator[Iterator[dict[str, Any]]]:
     """Streams the rows of a JSON file, which at full size would take gigabytes if loaded whole."""
+    number = 0
+
+    def counted(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        nonlocal number
+        for row in tqdm(rows, f"Reading {path.name}", unit=" rows", delay=2, leave=False):
+            number += 1
+            yield row
+
     try:
         with path.open("rb") as file:
-            file.seek(3 if file.read(3) == b"\xef\xbb\xbf" else 0)
-            rows = ijson.items(file, prefix)
-            with tqdm(rows, f"Reading {path.name}", unit=" rows", delay=2, leave=False) as counted:
-                yield iter(counted)
+            file.seek(3 if file.read(3) == codecs.BOM_UTF8 else 0)  # ijson reads bytes, and rejects it.
+            yield counted(ijson.items(file, prefix))
     except (ijson.JSONError, UnicodeError) as error:
-        raise Problem(f"{path} is cut off, or is not JSON in UTF-8. Download or save it again.") from error
+        raise Problem(
+            f"After row {number}, {path} is cut off or is not JSON in UTF-8. Download or save it again."
+        ) from error
     except KeyError as error:
-        raise Problem(f"A row of {path} has no {error} field.") from error
+        raise Problem(f"Row {number} of {path} has no {error} field.") from error
     except (TypeError, AttributeError) as error:
-        raise Problem(f"A row of {path} is not in the official layout: {error}.") from error
+        raise Problem(
+            f"Row {number} of {path} is not in the official layout: a value is null or of the wrong kind."
+        ) from error
 
 
 def _files(folder: Path) -> dict[str, list[str]]:

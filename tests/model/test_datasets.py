@@ -50,7 +50,7 @@ ROW = {"image": "VizWiz_val_00000004.jpg", "question": "What?"}
         (lambda path: path.write_text(path.read_text(), "utf-16"), "UTF-8"),
         (lambda path: write_json(path, {}), "holds no questions"),
         (lambda path: write_json(path, [ROW]), "00004.jpg of .* has no answers"),
-        (lambda path: write_json(path, [{"image": ROW["image"]}]), "no 'question' field"),
+        (lambda path: write_json(path, [{"image": ROW["image"]}]), "Row 1 of .* no 'question' field"),
         (lambda path: write_json(path, [ROW | {"answers": ["red"]}]), "not in the official layout"),
         (lambda path: write_json(path, [ROW | {"image": "gone.jpg"}]), "photo gone.jpg"),
         (lambda path: write_vqa(path.parent, "val", [1]), "Found both"),
