@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from model.text import UNANSWERABLE
+from model.text import UNANSWERABLE, YES_OR_NO
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Guess:
 
     def signs(self) -> list[float]:
         odds = log_odds(self.probability)
-        yes_or_no = kind(self.answer) == "yes/no"
+        yes_or_no = self.answer in YES_OR_NO
         # "Unanswerable" is learned from blind people's photos, so its odds also tell those apart.
         return [
             1,
@@ -50,7 +50,9 @@ class Calibration:
 
 
 def kind(answer: str) -> str:
-    return {"yes": "yes/no", "no": "yes/no", UNANSWERABLE: UNANSWERABLE}.get(answer, "other")
+    if answer in YES_OR_NO:
+        return "yes/no"
+    return UNANSWERABLE if answer == UNANSWERABLE else "other"
 
 
 def log_odds(probability: float) -> float:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-YES_OR_NO = ("yes", "no")
+from model.text import YES_OR_NO
+
 OPEN_WORDS = frozenset("what which who whose where when why how describe identify".split())
 
 

@@ -26,7 +26,7 @@ class Settings(BaseSettings):
     decode_seconds: PositiveInt = 20
 
     # One two-core worker clears 200 waiting photos in about five seconds, and 2,000 stored
-    # photos take about 350 MB. One client can fill neither.
+    # photos take about 350 MB.
     max_waiting: PositiveInt = 200
     max_photos: PositiveInt = 2000
     rate_limit: str = "120/minute;600/hour"

@@ -7,6 +7,7 @@ from functools import lru_cache
 from nltk.tokenize import NLTKWordTokenizer
 
 UNANSWERABLE = "unanswerable"
+YES_OR_NO = ("yes", "no")
 
 _TOKENIZER = NLTKWordTokenizer()
 _APOSTROPHES = str.maketrans("\N{RIGHT SINGLE QUOTATION MARK}\N{LEFT SINGLE QUOTATION MARK}", "''")

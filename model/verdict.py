@@ -3,8 +3,9 @@
 import math
 
 from model import sentences
-from model.calibration import Calibration, Guess, kind, log_odds
+from model.calibration import Calibration, Guess, log_odds
 from model.result import Result, Verdict
+from model.text import YES_OR_NO
 from model.topics import off_limits
 
 WORTH_A_MAYBE = 0.3  # Above it, about half of held-out guesses are right.
@@ -30,7 +31,7 @@ def may_be_sure(guess: Guess) -> bool:
 def worth_saying(guess: Guess, confidence: float) -> bool:
     if not guess.sensible or guess.unanswerable > guess.probability:
         return False
-    if kind(guess.answer) != "yes/no":
+    if guess.answer not in YES_OR_NO:
         return confidence >= WORTH_A_MAYBE
     # The wording alone settles most of these: "Is there a stain?" gets yes whatever the photo.
     from_the_photo = log_odds(guess.probability) - log_odds(guess.without_photo)
@@ -43,7 +44,7 @@ def judge(guess: Guess, refused: str | None, calibration: Calibration) -> Result
     confidence = calibration.confidence(guess)
     verdict: Verdict
     if not worth_saying(guess, confidence):
-        advice = sentences.ASK_OPENLY if kind(guess.answer) == "yes/no" else sentences.NO_IDEA
+        advice = sentences.ASK_OPENLY if guess.answer in YES_OR_NO else sentences.NO_IDEA
         verdict, spoken = "cannot_tell", sentences.cannot_tell(advice)
     elif calibration.sure_from is not None and confidence >= calibration.sure_from and may_be_sure(guess):
         verdict, spoken = "sure", sentences.sure(guess.answer)

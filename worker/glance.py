@@ -1,11 +1,9 @@
 """The glance's job."""
 
-import json
 from functools import cache
 
 import numpy as np
 
-from model.faults import advice, find_fault
 from model.glance import Glance
 from model.photo import pixels_from
 from model.result import failure
@@ -44,14 +42,13 @@ def glance_at(photo: str) -> None:
 
 def _look(photo: str, glance: Glance, store: Store) -> Look | None:
     field = f"features:{glance.digest[:12]}"
-    stored, features = store.known(photo, "pixels", field)
-    if stored is None:
-        return None
-    pixels = pixels_from(stored)
-    fault = find_fault(pixels)
+    features, fault = store.known(photo, field, "fault")
     if features is not None:
-        return Look(np.frombuffer(features, np.float16), fault)
+        return Look(np.frombuffer(features, np.float16), fault.decode() if fault else None)
+    (pixels,) = store.known(photo, "pixels")
+    if pixels is None:
+        return None
     store.learn(photo, {"state": "running"})
-    look = Look(glance.vgg([pixels])[0], fault)
-    store.learn(photo, {field: look.features.tobytes(), "advice": json.dumps(advice(fault)), "state": "done"})
+    look = glance.look(pixels_from(pixels))
+    store.learn(photo, {field: look.features.tobytes(), "fault": look.fault or "", "state": "done"})
     return look

@@ -14,6 +14,7 @@ from typing import Any
 from pydantic_core import to_json
 from redis import Redis
 
+from model.faults import advice
 from model.limits import SHOWN_CANDIDATES
 from model.result import Json, Result, State, failure
 from model.sentences import REFUSALS, Refusal
@@ -116,10 +117,10 @@ class Store:
         self._learn(_keys(photo), [part for field in fields.items() for part in field])
 
     def describe(self, photo: str) -> Json:
-        state, advice = self.known(photo, "state", "advice")
+        state, fault = self.known(photo, "state", "fault")
         if state is None:
             raise Refusal("photo_gone")
-        found = {"state": state.decode(), "advice": json.loads(advice or "[]")}
+        found = {"state": state.decode(), "advice": advice(fault.decode() if fault else None)}
         return found | {"text": [], "barcodes": [], "suggestions": []}
 
     def count_questions(self, photo: str) -> int:
