@@ -4,6 +4,7 @@ x-seesay: &seesay
   restart: unless-stopped
   environment:
     REDIS_URL: redis://redis:6379
+    SEESAY_STUDY: "on"
   depends_on: [redis]
 
 services:
@@ -26,6 +27,11 @@ services:
     volumes: ["models:/home/seesay/.cache"]
     # For CUDA, install NVIDIA's container toolkit and add:
     # gpus: all
+
+  study:
+    <<: *seesay
+    command: [seesay, worker, study]
+    volumes: ["models:/home/seesay/.cache"]
 
 volumes:
   models:

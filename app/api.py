@@ -11,7 +11,6 @@ from app.access import owner
 from app.service import service
 from model.limits import CANDIDATES, SHOWN_CANDIDATES
 from model.sentences import Refusal
-from worker.queues import GLANCE, is_ready
 from worker.store import Event, QuestionId
 
 api = Blueprint("api", __name__, url_prefix="/api/v1")
@@ -92,6 +91,6 @@ def alive() -> ResponseReturnValue:
 
 @health.get("/readyz")
 def ready() -> ResponseReturnValue:
-    if not is_ready(service().redis, GLANCE):
+    if not service().queues.are_ready():
         raise Refusal("not_ready")
     return {"status": "ready"}

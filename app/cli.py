@@ -1,13 +1,17 @@
 """The `seesay` command. Each command imports what it needs itself, so that help is instant."""
 
 import json
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 import click
 
 from model.cli import model
 from model.limits import CANDIDATES, SHOWN_CANDIDATES, UPLOAD_BYTES, checked_question
-from model.problem import Commands, Problem
+from model.problem import Commands
+
+NO_STUDY = click.option(
+    "--no-study", is_flag=True, help="Use the glance alone, which is quick but cannot read."
+)
 
 
 @click.group(cls=Commands)
@@ -24,28 +28,26 @@ seesay.add_command(model)
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
 )
 @click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="Workers per queue.")
-@click.option(
-    "--no-study", is_flag=True, expose_value=False, help="Run the glance alone, as this release always does."
-)
+@NO_STUDY
 @click.option("--lan", is_flag=True, help="Serve everyone on the local network, over HTTPS.")
-def serve(port: int, workers: int, lan: bool) -> None:
+def serve(port: int, workers: int, no_study: bool, lan: bool) -> None:
     """Run Redis, the workers and the web server."""
     from app import launcher
     from model.settings import read_settings
 
-    launcher.serve(read_settings(), port, workers, lan)
+    launcher.serve(
+        read_settings().model_copy(update={"study": False} if no_study else {}), port, workers, lan
+    )
 
 
 @seesay.command()
 @click.argument("queue", type=click.Choice(["glance", "study"]))
-def worker(queue: str) -> None:
+def worker(queue: Literal["glance", "study"]) -> None:
     """Run one worker on the Redis in REDIS_URL."""
-    if queue == "study":
-        raise Problem("This release has no study. Run `seesay worker glance`.")
     from model.settings import read_settings
-    from worker.process import run_glance_worker
+    from worker.process import run_worker
 
-    run_glance_worker(read_settings())
+    run_worker(queue, read_settings())
 
 
 @seesay.command()
@@ -55,17 +57,18 @@ def worker(queue: str) -> None:
 @click.option(
     "--top", type=click.IntRange(1, CANDIDATES), default=SHOWN_CANDIDATES, help="Candidates in the JSON."
 )
-def ask(photo: BinaryIO, question: str, as_json: bool, top: int) -> None:
+@NO_STUDY
+def ask(photo: BinaryIO, question: str, as_json: bool, top: int, no_study: bool) -> None:
     """Answer one QUESTION about a PHOTO, with no server."""
     from model.photo import decode
-
-    # Before torch is imported, so that a bad file is refused at once.
-    question = checked_question(question)
-    pixels = decode(photo.read(UPLOAD_BYTES + 1)).pixels
-
-    from model.glance import Glance
     from model.settings import read_settings
 
-    glance = Glance(read_settings())
-    result = glance.answer(glance.look(pixels), question)
+    # Before torch is imported, so that a bad file is refused at once.
+    settings, question = read_settings(), checked_question(question)
+    decoded = decode(photo.read(UPLOAD_BYTES + 1), with_picture=not no_study and settings.study is not False)
+
+    from model.pipeline import Pipeline
+
+    pipeline = Pipeline(settings)
+    result = pipeline.answer(*pipeline.take(decoded), question)
     click.echo(json.dumps(result.as_json(top)) if as_json else result.spoken)

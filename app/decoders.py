@@ -8,6 +8,7 @@ import queue
 import resource
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import threading
@@ -18,6 +19,7 @@ from model.sentences import Refusal
 
 MOST_DECODERS = 4  # The largest allowed photo takes about a gigabyte to decode.
 TURN_SECONDS = 5
+HEADER = struct.Struct("Q?")
 
 
 class Decoders:
@@ -27,13 +29,13 @@ class Decoders:
         self.idle: queue.LifoQueue[Decoder] = queue.LifoQueue()
         self.idle.put(Decoder(seconds))
 
-    def decode(self, data: bytes) -> Photo:
+    def decode(self, data: bytes, with_picture: bool = False) -> Photo:
         if not self.turns.acquire(timeout=TURN_SECONDS):
             raise Refusal("busy")
         try:
             decoder = self._take()
             try:
-                return decoder.decode(data)
+                return decoder.decode(data, with_picture)
             finally:
                 self.idle.put(decoder)
         finally:
@@ -53,7 +55,7 @@ class Decoders:
 
 
 class Decoder:
-    """One process. It gets a length and a file, and returns a line of JSON and the pixels."""
+    """One process. It gets a header and a file, and returns a line of JSON, the pixels and any picture."""
 
     def __init__(self, seconds: int) -> None:
         self.line, theirs = socket.socketpair()
@@ -63,14 +65,17 @@ class Decoder:
         self.line.settimeout(seconds)
         self.replies = self.line.makefile("rb")
 
-    def decode(self, data: bytes) -> Photo:
+    def decode(self, data: bytes, with_picture: bool) -> Photo:
         try:
-            self.line.sendall(len(data).to_bytes(8))
+            self.line.sendall(HEADER.pack(len(data), with_picture))
             self.line.sendall(data)
             reply = json.loads(self.replies.readline())
             if "refusal" in reply:
                 raise Refusal(reply["refusal"])
-            return Photo(pixels_from(self.replies.read(SIDE * SIDE * 3)), reply["width"], reply["height"])
+            pixels = pixels_from(self.replies.read(SIDE * SIDE * 3))
+            if len(picture := self.replies.read(reply["picture"])) < reply["picture"]:
+                raise ValueError("The decoder ended early.")
+            return Photo(pixels, reply["width"], reply["height"], picture)
         except (OSError, ValueError) as error:
             self.close()
             raise Refusal("slow_photo" if isinstance(error, TimeoutError) else "damaged_photo") from error
@@ -86,20 +91,20 @@ def _serve(seconds: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would put the photo on disk.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with socket.socket(fileno=0) as line, line.makefile("rb") as requests:
-        while length := requests.read(8):
+        while header := requests.read(HEADER.size):
+            length, with_picture = HEADER.unpack(header)
             signal.alarm(seconds + 1)  # Ends a hang even if the web process is gone.
-            line.sendall(_reply(requests.read(int.from_bytes(length))))
+            line.sendall(_reply(requests.read(length), with_picture))
             signal.alarm(0)
 
 
-def _reply(data: bytes) -> bytes:
+def _reply(data: bytes, with_picture: bool) -> bytes:
     try:
-        photo = decode(data)
+        photo = decode(data, with_picture)
     except Refusal as refusal:
         return json.dumps({"refusal": refusal.code}).encode() + b"\n"
-    return (
-        json.dumps({"width": photo.width, "height": photo.height}).encode() + b"\n" + photo.pixels.tobytes()
-    )
+    sizes = {"width": photo.width, "height": photo.height, "picture": len(photo.picture)}
+    return json.dumps(sizes).encode() + b"\n" + photo.pixels.tobytes() + photo.picture
 
 
 if __name__ == "__main__":

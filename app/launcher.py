@@ -32,6 +32,9 @@ def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(port, lan))
         hub.fetch(hub.VGG)  # Here, so that the download shows once however many workers start.
+        study = settings.study is not False
+        if study and not settings.reasoner_url:
+            hub.fetch_model(settings.reasoner)
         children = []
         if url := settings.redis_url:
             _check_redis(settings)
@@ -41,9 +44,9 @@ def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
 
         click.echo("Loading the models.")
         threads = settings.threads or max(1, _cores() // workers)
-        environment = {"REDIS_URL": url, "SEESAY_THREADS": str(threads)}
-        for _ in range(workers):
-            worker = Child("A glance worker", [*PYTHON, "app", "worker", "glance"], environment)
+        environment = {"REDIS_URL": url, "SEESAY_THREADS": str(threads), "SEESAY_STUDY": str(study)}
+        for name in (["glance", "study"] if study else ["glance"]) * workers:
+            worker = Child(f"A {name} worker", [*PYTHON, "app", "worker", name], environment)
             children.append(stack.enter_context(worker))
 
         addresses = local_addresses() if lan else ["127.0.0.1"]

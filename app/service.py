@@ -11,7 +11,7 @@ from model.result import Json, failure
 from model.sentences import REFUSALS, Refusal
 from model.settings import Settings
 from worker.connection import connect
-from worker.queues import enqueue_glance, glance_queue
+from worker.queues import Queues
 from worker.store import Event, QuestionId, Store, event_data
 
 QUESTIONS_PER_PHOTO = 100
@@ -23,16 +23,16 @@ class Service:
         self.settings = settings
         self.redis = connect(settings)
         self.store = Store(self.redis, settings)
-        self.queue = glance_queue(self.redis)
+        self.queues = Queues(self.redis, settings)
         self.decoders = Decoders(settings.decode_seconds)
 
     def add_photo(self, owner: str, data: bytes) -> Json:
         self._check_queue()
-        if self.store.count_photos() >= self.settings.max_photos:
+        if self.store.is_full():
             raise Refusal("full")
-        decoded = self.decoders.decode(data)
-        photo = self.store.add_photo(owner, decoded.pixels.tobytes())
-        enqueue_glance(self.queue, photo, self.settings)
+        decoded = self.decoders.decode(data, with_picture=self.queues.has_study())
+        photo = self.store.add_photo(owner, decoded.pixels.tobytes(), decoded.picture)
+        self.queues.glance_at(photo)
         return {"id": photo, "width": decoded.width, "height": decoded.height}
 
     def ask(self, photo: str, text: object) -> QuestionId:
@@ -41,7 +41,7 @@ class Service:
         if self.settings.rate_limit != "off" and self.store.count_questions(photo) >= QUESTIONS_PER_PHOTO:
             raise Refusal("too_many_questions")
         question = self.store.add_question(photo, checked)
-        enqueue_glance(self.queue, photo, self.settings)
+        self.queues.glance_at(photo)
         return question
 
     def follow(self, question: QuestionId) -> Iterator[Event | None]:
@@ -62,7 +62,7 @@ class Service:
             yield Event("", "failed", event_data(failure(REFUSALS["unavailable"])))
 
     def _check_queue(self) -> None:
-        if self.queue.count >= self.settings.max_waiting:
+        if self.queues.are_full():
             raise Refusal("busy")
 
 

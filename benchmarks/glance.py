@@ -80,7 +80,7 @@ def main(folder: Path | None, count: int) -> None:
     forward = plain_vgg(small[0])
     forward()
 
-    with serving(SEESAY_RATE_LIMIT="off") as server, Client(server.url) as client:
+    with serving(["--no-study"], SEESAY_RATE_LIMIT="off") as server, Client(server.url) as client:
 
         def timed(photos: Sequence[bytes | str]) -> Iterator[float]:
             for question, photo in zip(cycle(QUESTIONS), photos):

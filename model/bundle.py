@@ -2,12 +2,14 @@
 
 import json
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import torch
 from pydantic import BaseModel, TypeAdapter
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 from torch import Tensor
 
 from model import hub
@@ -19,6 +21,7 @@ from model.result import Json
 from model.vocabulary import Vocabulary
 
 FORMAT = 1
+SERVED_BY = {"lstm": "SEESAY_MODEL", "study": "SEESAY_SELECTOR"}
 SHIPPED = Path(__file__).parent / "bundles"
 
 MANIFEST = "manifest.json"
@@ -54,10 +57,13 @@ def save_bundle(folder: Path, answerer: Answerer, vgg_digest: str, training: Jso
         CALIBRATION: TypeAdapter(Calibration).dump_json(answerer.calibration, indent=1),
         SCORES: json.dumps(scores, indent=1).encode(),
     }
+    write_bundle(folder, files, Manifest(hub={hub.VGG: vgg_digest}, files={}, training=training))
+
+
+def write_bundle(folder: Path, files: dict[str, bytes], manifest: Manifest) -> None:
     for name, content in files.items():
         (folder / name).write_bytes(content)
-    digests = {name: hub.digest(folder / name) for name in files}
-    manifest = Manifest(hub={hub.VGG: vgg_digest}, files=digests, training=training)
+    manifest = manifest.model_copy(update={"files": {name: hub.digest(folder / name) for name in files}})
     # Last and in one step, since a folder with a manifest is taken to be whole.
     draft = folder / f"{MANIFEST}.part"
     draft.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
@@ -65,16 +71,10 @@ def save_bundle(folder: Path, answerer: Answerer, vgg_digest: str, training: Jso
 
 
 def load_bundle(folder: Path, vgg_digest: str, device: torch.device) -> Answerer:
-    try:
-        manifest = _read_manifest(folder)
-        for name in (WEIGHTS, VOCABULARY, CALIBRATION):
-            if hub.digest(folder / name) != manifest.files[name]:
-                raise ValueError(f"{name} has changed since it was saved")
-        vocabulary = TypeAdapter(Vocabulary).validate_json((folder / VOCABULARY).read_bytes())
-        calibration = TypeAdapter(Calibration).validate_json((folder / CALIBRATION).read_bytes())
-        state = from_bytes(load_file(folder / WEIGHTS))
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise Problem(f"The bundle in {folder} is damaged. Copy or train it again. ({error})") from error
+    with opened(folder, "lstm") as (manifest, read):
+        vocabulary = TypeAdapter(Vocabulary).validate_json(read(VOCABULARY))
+        calibration = TypeAdapter(Calibration).validate_json(read(CALIBRATION))
+        state = from_bytes(load(read(WEIGHTS)))
     network = LstmCnn(state["words.weight"], len(vocabulary.answers))
     network.load_state_dict(state)
     if manifest.hub.get(hub.VGG) != vgg_digest:
@@ -83,11 +83,32 @@ def load_bundle(folder: Path, vgg_digest: str, device: torch.device) -> Answerer
     return Answerer(network.to(device).eval(), vocabulary, calibration)
 
 
-def _read_manifest(folder: Path) -> Manifest:
-    content = json.loads((folder / MANIFEST).read_bytes())
-    if content["format"] != FORMAT or content["network"] != "lstm":
-        raise Problem(f"The bundle in {folder} is from a newer Seesay. Upgrade to open it.")
-    return Manifest.model_validate(content)
+def network_in(folder: Path) -> str:
+    with opened(folder) as (manifest, _):
+        return manifest.network
+
+
+@contextmanager
+def opened(folder: Path, network: str | None = None) -> Iterator[tuple[Manifest, Callable[[str], bytes]]]:
+    """A bundle's manifest, and a reader of its files that checks each against it."""
+
+    def read(name: str) -> bytes:
+        if hub.digest(folder / name) != manifest.files[name]:
+            raise ValueError(f"{name} has changed since it was saved")
+        return (folder / name).read_bytes()
+
+    try:
+        content = json.loads((folder / MANIFEST).read_bytes())
+        if content["format"] != FORMAT or content["network"] not in SERVED_BY:
+            raise Problem(f"The bundle in {folder} is from a newer Seesay. Upgrade to open it.")
+        manifest = Manifest.model_validate(content)
+        if network not in (None, manifest.network):
+            raise Problem(
+                f"The bundle in {folder} is of another kind. Name it in {SERVED_BY[manifest.network]}."
+            )
+        yield manifest, read
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise Problem(f"The bundle in {folder} is damaged. Copy or train it again. ({error})") from error
 
 
 def to_bytes(state: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -29,7 +29,7 @@ SPLITS = click.option(
 
 @click.group(cls=Commands)
 def model() -> None:
-    """Download data, extract features, train and evaluate."""
+    """Download data, extract features, train, fit and evaluate."""
 
 
 @model.command()
@@ -102,8 +102,38 @@ def train(
 
 @model.command()
 @click.argument("data_dir", type=DATA)
+@click.option("--out", type=FOLDER, required=True, help="A new folder for the bundle.")
 @click.option(
-    "--model", "name", metavar="NAME", help="A bundle's folder or a shipped name.  [default: the one served]"
+    "--more-questions",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Other questions and answers in VizWiz's layout, perhaps gzipped. Their photos are not needed.",
+)
+@click.option("--folds", type=click.IntRange(2, 10), default=4, show_default=True)
+@click.option("--epochs", type=click.IntRange(1), default=2, show_default=True)
+def fit(data_dir: Path, out: Path, more_questions: Path | None, folds: int, epochs: int) -> None:
+    """Fit the study's adapter and selector on the training split of DATA_DIR.
+
+    If it is interrupted, the same command goes on from the last whole step."""
+    from model.settings import read_settings
+    from model.study.fitting import fit_study
+
+    scores = fit_study(data_dir, out, more_questions, folds, epochs, read_settings())
+    click.echo(f"\nCross-validated:\n{_report(scores)}")
+    click.echo(f"\nSaved {out}. Serve it with SEESAY_SELECTOR={out.resolve()}")
+
+
+@model.command()
+@click.argument("data_dir", type=DATA)
+@click.option(
+    "--model",
+    "name",
+    metavar="NAME",
+    help="A bundle's folder or a shipped name. `study` is the whole pipeline.  [default: the glance served]",
+)
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Draw risk against coverage, as PNG or SVG.",
 )
 @click.option(
     "--split", type=click.Choice(["train", "val", "test", "test-dev"]), default="val", show_default=True
@@ -112,27 +142,40 @@ def train(
     "--results", type=click.Path(dir_okay=False, path_type=Path), help="Write the challenge's results file."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
-def evaluate(data_dir: Path, name: str | None, split: str, results: Path | None, as_json: bool) -> None:
+def evaluate(
+    data_dir: Path, name: str | None, plot: Path | None, split: str, results: Path | None, as_json: bool
+) -> None:
     """Score a bundle on a split of DATA_DIR with the official metric."""
-    from model.bundle import find_bundle, load_bundle
+    from model.bundle import find_bundle, network_in
     from model.datasets import read_split
-    from model.evaluation import evaluate, write_results
+    from model.evaluation import plot_risk, write_results
     from model.settings import read_settings
 
     if split.startswith("test") and not results:
         raise Problem("Only the challenge's server can score a test split. Write its file with --results.")
-    if results:
-        if results.exists() and results.resolve().is_relative_to(data_dir.resolve()):
-            raise Problem(f"{results} may be part of the data set. Write the results somewhere else.")
-        results.parent.mkdir(parents=True, exist_ok=True)
-    folder = find_bundle(name or read_settings().model)
+    if plot and (plot.suffix not in (".png", ".svg") or split.startswith("test")):
+        raise Problem("--plot needs a split with answers, and a file that ends in .png or .svg.")
+    for written in filter(None, (results, plot)):
+        if written.exists() and written.resolve().is_relative_to(data_dir.resolve()):
+            raise Problem(f"{written} may be part of the data set. Write the results somewhere else.")
+        written.parent.mkdir(parents=True, exist_ok=True)
+    settings = read_settings()
+    folder = find_bundle(name or settings.model)
     examples = read_split(data_dir, split)
-    cache = _cache()
-    answerer = load_bundle(folder, cache.digest, cache.device)
-    cache.extract(example.photo for example in examples)
-    answers, scores = evaluate(answerer, examples, cache)
+    if network_in(folder) == "study":
+        from model.study.evaluation import evaluate_pipeline
+
+        answers, given, scores = evaluate_pipeline(
+            settings.model_copy(update={"selector": str(folder)}), data_dir, examples
+        )
+    else:
+        from model.evaluation import evaluate_glance
+
+        answers, given, scores = evaluate_glance(folder, examples, _cache())
     if results:
         write_results(results, examples, answers)
+    if plot:
+        plot_risk(plot, examples, given)
     click.echo(json.dumps(scores) if as_json else _report(scores))
 
 

@@ -4,10 +4,11 @@ import io
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageFilter
 
 SRGB = ImageCms.createProfile("sRGB")
 
@@ -48,11 +49,19 @@ def to_srgb(picture: Image.Image, space: bytes | CodedSpace | None) -> Image.Ima
             return ImageCms.buildTransform(io.BytesIO(space), SRGB, picture.mode, "RGB").apply(picture)
     picture = picture.convert("RGB")
     if isinstance(space, CodedSpace) and (space.primaries in PRIMARIES or space.transfer in (PQ, HLG)):
-        light = _light(np.asarray(picture) / 255, space.transfer)
-        light = (light @ np.transpose(PRIMARIES.get(space.primaries, np.eye(3)))).clip(0, 1)
-        signal = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
-        return Image.fromarray((255 * signal).round().astype(np.uint8))
+        return picture.filter(_table(space))
     return picture
+
+
+@lru_cache(maxsize=4)
+def _table(space: CodedSpace, steps: int = 52) -> ImageFilter.Color3DLUT:
+    """Worked out on a grid of colours, since pixel by pixel a large picture would take seconds."""
+    grid = np.indices((steps,) * 3).reshape(3, -1)[::-1].T / (steps - 1)  # Red changes fastest.
+    light = (_light(grid, space.transfer) @ np.transpose(PRIMARIES.get(space.primaries, np.eye(3)))).clip(
+        0, 1
+    )
+    signal = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return ImageFilter.Color3DLUT(steps, signal.astype(np.float32))
 
 
 def _light(signal: NDArray[np.float64], transfer: int) -> NDArray[np.float64]:

@@ -14,7 +14,10 @@ from typing import Any
 import ijson
 from tqdm import tqdm
 
+from model.photo import Photo, decode
 from model.problem import Problem
+from model.result import Json
+from model.sentences import Refusal
 from model.text import normalise
 
 
@@ -53,6 +56,21 @@ def read_split(folder: Path, split: str) -> list[Example]:
     if not split.startswith("test") and (bare := next((e for e in examples if not e.answers), None)):
         raise Problem(f"Question {bare.id} of {questions} has no answers.")
     return examples
+
+
+def read_votes(folder: Path) -> dict[str, Json]:
+    """How many of five people saw each flaw, by photo, if the folder has VizWiz's quality.json."""
+    if not (paths := _files(folder).get("quality.json")):
+        return {}
+    with _rows(_only(paths), "item") as rows:
+        return {row["image"]: {flaw: int(row["flaws"][flaw]) for flaw in ("BLR", "NON")} for row in rows}
+
+
+def read_photo(path: str, with_picture: bool = False) -> Photo:
+    try:
+        return decode(Path(path).read_bytes(), with_picture)
+    except Refusal as refusal:
+        raise Problem(f"{path}: {refusal}") from refusal
 
 
 def _read_vizwiz(path: Path, files: dict[str, list[str]]) -> list[Example]:

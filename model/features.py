@@ -12,10 +12,9 @@ import torch
 from tqdm import tqdm
 
 from model import hub
+from model.datasets import read_photo
 from model.faults import find_fault
-from model.photo import Pixels, decode
-from model.problem import Problem
-from model.sentences import Refusal
+from model.photo import Pixels
 from model.vgg import FEATURES, Features, Look, Vgg
 
 FORMAT = 1
@@ -37,10 +36,7 @@ class View(NamedTuple):
         return f"{status.st_size} {status.st_mtime_ns}"
 
     def pixels(self) -> Pixels:
-        try:
-            pixels = decode(Path(self.photo).read_bytes()).pixels
-        except Refusal as refusal:
-            raise Problem(f"{self.photo}: {refusal}") from refusal
+        pixels = read_photo(self.photo).pixels
         return pixels[:, ::-1] if self.mirrored else pixels
 
 

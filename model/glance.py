@@ -16,7 +16,7 @@ from model.vgg import Look, Vgg
 class Glance:
     def __init__(self, settings: Settings) -> None:
         folder = find_bundle(settings.model)
-        device = choose_device(settings)
+        self.device = device = choose_device(settings)
         weights = hub.fetch(hub.VGG)
         self.digest = hub.digest(weights)
         self.answerer = load_bundle(folder, self.digest, device)

@@ -1,9 +1,10 @@
 """Turns a photo file, judged by its content, into an upright sRGB picture with no metadata."""
 
 import io
+import math
 import struct
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pillow_heif
@@ -17,6 +18,10 @@ from model.sentences import Refusal
 
 SIDE = 224
 """VGG-16 sees a square of this many pixels."""
+
+PICTURE_PIXELS = 13_000_000
+"""The study keeps every pixel of a usual phone photo, for its small print."""
+PICTURE_SIDE = 16_000
 
 Pixels = NDArray[np.uint8]
 
@@ -50,6 +55,8 @@ class Photo:
     """[SIDE, SIDE, 3]: the whole frame squeezed square, as a crop would lose a badly aimed subject."""
     width: int
     height: int
+    picture: bytes = b""
+    """For the study: a plain JPEG that holds nothing but the upright sRGB pixels."""
 
 
 def pixels_from(raw: bytes) -> Pixels:
@@ -57,7 +64,16 @@ def pixels_from(raw: bytes) -> Pixels:
     return np.frombuffer(raw, np.uint8).reshape(SIDE, SIDE, 3)
 
 
-def decode(data: bytes) -> Photo:
+def as_picture(image: Image.Image) -> bytes:
+    image.save(file := io.BytesIO(), "JPEG", quality=92, comment=b"", xmp=b"")  # Pillow would copy both.
+    return file.getvalue()
+
+
+def picture_from(picture: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(picture), formats=["JPEG"])
+
+
+def decode(data: bytes, with_picture: bool = False) -> Photo:
     """The photo in `data` with its upright size as sent, or a Refusal that says what to do."""
     if not data:
         raise Refusal("empty_photo")
@@ -65,7 +81,8 @@ def decode(data: bytes) -> Photo:
         raise Refusal("file_too_large")
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
-            return _decode(image, data)
+            photo = _decode(image, data)
+            return replace(photo, picture=_picture(image, data)) if with_picture else photo
     except Refusal:
         raise
     except Image.DecompressionBombError:
@@ -87,15 +104,30 @@ def _decode(image: Image.Image, data: bytes) -> Photo:
     image.load()
     if was_filled_in(image, data, SIDE):
         raise Refusal("damaged_photo")
-    orientation = _orientation(image)
-    # Colour and turning come after shrinking, where they cost next to nothing.
-    square = _plain(image).resize((SIDE, SIDE), Image.Resampling.BICUBIC, reducing_gap=3)
-    square = to_srgb(square, colour_space(image, data))
-    if orientation in TURNS:
-        square = square.transpose(TURNS[orientation])
-    if orientation in (5, 6, 7, 8):
+    if _orientation(image) in (5, 6, 7, 8):
         width, height = height, width
-    return Photo(np.array(square), width, height)
+    return Photo(np.array(_shown(image, data, (SIDE, SIDE))), width, height)
+
+
+def _picture(image: Image.Image, data: bytes) -> bytes:
+    if image.format in ("JPEG", "MPO"):  # It was shrunk as it was decoded.
+        image = Image.open(io.BytesIO(data), formats=["JPEG"])
+        width, height = _picture_size(image)
+        image.draft(None, (math.ceil(0.7 * width), math.ceil(0.7 * height)))
+    return as_picture(_shown(image, data, _picture_size(image)))
+
+
+def _picture_size(image: Image.Image) -> tuple[int, int]:
+    scale = min(1, math.sqrt(PICTURE_PIXELS / (image.width * image.height)), PICTURE_SIDE / max(image.size))
+    return math.ceil(image.width * scale), math.ceil(image.height * scale)
+
+
+def _shown(image: Image.Image, data: bytes, size: tuple[int, int]) -> Image.Image:
+    """As a viewer would show it. Colour and turning come after shrinking, where they cost least."""
+    shown = _plain(image).resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
+    shown = to_srgb(shown, colour_space(image, data))
+    orientation = _orientation(image)
+    return shown.transpose(TURNS[orientation]) if orientation in TURNS else shown
 
 
 def _orientation(image: Image.Image) -> object:

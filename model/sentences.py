@@ -32,6 +32,55 @@ ADVICE = {
     "bright": "The photo is washed out. Turn away from the light and try again.",
     "covered": "The photo shows almost nothing. Check that the lens is clear, move back and try again.",
 }
+BLURRED = "The photo is blurred. Move back a little, hold still and try again."
+GLARE = "There is glare on the photo. Tilt it away from the light and try again."
+PARTLY_COVERED = "Something covers part of the lens. Move your fingers away from it and try again."
+RUNS_OFF = {
+    "left": "The text runs off the left edge. Move the phone to the left and try again.",
+    "right": "The text runs off the right edge. Move the phone to the right and try again.",
+    "top": "The text runs off the top edge. Move the phone up and try again.",
+    "bottom": "The text runs off the bottom edge. Move the phone down and try again.",
+}
+LIGHT = {
+    "dim": "The light is too dim to judge color. Turn on a light, or try near a window.",
+    "tinted": "The light may be too tinted to judge color. Try in daylight, with white paper beside it.",
+    "off": "The light may be tinted. Try in daylight to be sure.",
+}
+DOUBTS = {
+    "way_up": "I don't know which way up it is. Take it again with some words in view.",
+    "not_whole": "Part of the line may be out of sight. Turn it a little, move back and try again.",
+    "unclear": "I can't read it clearly enough. Move closer, hold still and try again.",
+    "unmeasured": "This Seesay uses a model whose reading has not been measured.",
+    "too_much": "There are too many doses to check at once. Take just the part you need.",
+}
+
+TURN_IT = "Turn it around and take another photo, or ask a person."
+NOT_SEEN = f"I don't see that on this side, but it may still be there. {TURN_IT}"
+NOT_SEEN_SAFETY = (
+    "I don't see that on this side, and a photo can't show that it's safe. Ask someone you trust."
+)
+NO_CROSSING = "A photo can't show that the way is safe. Ask someone nearby."
+OTHER_SIDES = "There may be more on other sides."
+NO_TEXT = "I don't see any text I can read."
+HARD_TO_READ = "Much of the text is unclear. Move closer, hold still and try again."
+ANOTHER_PHOTO = "Try another photo, or ask a person."
+MOVE_CLOSER = "The print is too small to read. Move closer and try again."
+CUT_OFF = "(cut off)"
+HAVE_IT_CHECKED = "Have someone check."
+NO_BARCODE = "I don't see a barcode that I can read."
+OR_NAVY = "It could be navy."
+NO_PAIR = "Lay the two side by side on a plain surface and try again."
+NO_NAME = "I can't read a name on it, and I won't guess about medicine. Ask a pharmacist."
+CAUTION = "Check with a pharmacist if in doubt."
+ASK_PHARMACIST = "Or ask a pharmacist."
+UNREAD_DOSE = "(a dose that I can't read for certain)"
+SOME_UNREAD = "There is more that I can't read."
+NOT_SURE = "Not sure."
+NOT_SURE_OF_WORDS = "Not sure of every word."
+NOT_SURE_OF_DETAILS = "Not sure of the details."
+NOT_SURE_OF_ALL = "Not sure of all of it."
+ORDINALS = ("First:", "Second:", "Third:")
+ASK_THE_REST = "Ask the rest one at a time."
 
 CANNOT_READ = "That needs reading, and reading is unavailable. Ask a person, or use a text reader."
 MEDICINE = "Reading is unavailable, and I won't guess about medicine. Ask a pharmacist or someone you trust."
@@ -44,7 +93,8 @@ DEFAULT_QUESTION = "What is this?"
 
 PAGE = {
     "default_question": DEFAULT_QUESTION,
-    "sending": "Sending the photo.",
+    "sending": "Sending and checking the photo.",
+    "ask_anyway": "Or ask anyway.",
     "photo_ready": "Photo ready. Ask your question.",
     "waiting": "Still working on it.",
     "offline": "I can't reach Seesay. Check your connection, then try again.",
@@ -53,8 +103,44 @@ PAGE = {
 }
 
 
+def runs_off_both(one: str, other: str) -> str:
+    return f"The text runs off the {one} and {other} edges. Move the phone back and try again."
+
+
+def or_upside_down(figure: str) -> str:
+    return f"Upside down it would be {figure}."
+
+
+def cannot_find(what: str) -> str:
+    return f"I can't find {what}."
+
+
+def reads(what: str, text: str) -> str:
+    """Print is always marked as print, so that it cannot pass for Seesay's own words."""
+    leads = {
+        "line": "The line reads",
+        "label": "The label reads",
+        "all": "It reads",
+        "some": "I can make out",
+        "largest": "The largest print reads",
+        "barcode": "The barcode reads",
+        "qr": "The QR code reads",
+    }
+    return f'{leads[what]}: "{text}"' + ("" if text.endswith((".", "!", "?")) else ".")
+
+
+def pair(first: str, second: str, side_by_side: bool, alike: bool) -> str:
+    if alike:
+        return f"Not sure. They look the same color: {first}."
+    one, other = ("on the left", "on the right") if side_by_side else ("at the top", "at the bottom")
+    if first == second:
+        return f"Not sure. They look like different shades of {first}."
+    return f"Not sure. They look different: {first} {one} and {second} {other}."
+
+
 def sure(answer: str) -> str:
-    return f"{answer[:1].upper()}{answer[1:]}."
+    keeps_its_case = any(map(str.isdigit, answer.partition(" ")[0]))  # As a password must.
+    return f"{answer if keeps_its_case else answer[:1].upper() + answer[1:]}."
 
 
 def unsure(answer: str) -> str:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from model.problem import Problem
@@ -16,6 +16,11 @@ class Settings(BaseSettings):
 
     home: Annotated[Path, AfterValidator(Path.expanduser)] = Path("~/.local/share/seesay")
     model: str = "lstm"
+    study: bool | None = None
+    selector: str = "study"
+    reasoner: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
+    reasoner_url: str | None = None
+    reasoner_key: SecretStr | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: PositiveInt | None = None
     redis_url: str | None = Field(None, validation_alias="REDIS_URL")
@@ -25,10 +30,12 @@ class Settings(BaseSettings):
     answer_seconds: PositiveInt = 30
     decode_seconds: PositiveInt = 20
 
-    # One two-core worker clears 200 waiting photos in about five seconds, and 2,000 stored
-    # photos take about 350 MB.
+    # On two cores the glance clears 200 waiting jobs in about five seconds, and the study 40 in
+    # the time that a question may wait. A stored photo takes 0.2 MB, and up to 5 with its picture.
     max_waiting: PositiveInt = 200
+    max_waiting_study: PositiveInt = 40
     max_photos: PositiveInt = 2000
+    max_megabytes: PositiveInt = 1000
     rate_limit: str = "120/minute;600/hour"
 
 

@@ -12,9 +12,18 @@ YES_OR_NO = ("yes", "no")
 _TOKENIZER = NLTKWordTokenizer()
 _APOSTROPHES = str.maketrans("\N{RIGHT SINGLE QUOTATION MARK}\N{LEFT SINGLE QUOTATION MARK}", "''")
 _COURTESIES = (
-    (r"\b(please|thank you( (very|so) much)?|thanks( a lot| in advance)?)( |$)", ""),
-    (r"^((hi|hello|hey|ok|okay|so|um|uh|good (morning|afternoon|evening))( |$))+", ""),
-    (r"^(((can|could|would|will) you )?tell( me)?|do you know|i( 'd| would)? (like|want|need) to know) ", ""),
+    (r"\b(please|thank you( (very|so) much)?|thanks( a lot| so much| in advance| again)?|cheers)( |$)", ""),
+    (r"\b((good)?bye|i( really| would| 'd)? appreciate (it|this|your help)|for (your|the) help)$", ""),
+    (r"^((hi|hello|hey)( there| guys)?( |$)|(ok|okay|alright|so|um|uh|yes|yeah|and|also)( |$))+", ""),
+    (r"^((good (morning|afternoon|evening)|excuse me|(i 'm )?sorry)( |$))+", ""),
+    (r"^i( was| am| 'm)?( just)? wonder(ing|ed)?( if you (can|could))? ", ""),
+    (
+        r"^(can|could|would|will) (you|someone|somebody|anyone|anybody)( possibly| kindly| just)? "
+        r"(?=tell|read|describe|identify|give|say|let|help|check|find|explain)",
+        "",
+    ),
+    (r"^(tell( me)?|let me know|help me( find( out)?)?|do you (know|have any idea)|check)( |$)", ""),
+    (r"^i( 'd| would)?( just)? ((like|want|wanted|need) to|wan na) know ", ""),
     (r"^(if|whether) (this|that|it|there) (is|'s) ", r"is \2 "),
     (r"^(if|whether) (these|those|they|there) are ", r"are \2 "),
     (r"^what (this|that|it) is$", r"what is \1"),
@@ -43,6 +52,10 @@ _CONTRACTIONS = {
 
 
 def tokenize(question: str) -> list[str]:
+    return bare_words(question) or ["what", "is", "this"]
+
+
+def bare_words(question: str) -> list[str]:
     """The lower-case words of the question itself, with no punctuation, which speech lacks, and
     no courtesies, which make "can you tell me what this is" look like a yes or no question."""
     plain = unicodedata.normalize("NFKC", question).translate(_APOSTROPHES).lower()
@@ -51,7 +64,7 @@ def tokenize(question: str) -> list[str]:
     words = " ".join(token for token in tokens if any(character.isalnum() for character in token))
     for courtesy, plain in _COURTESIES:
         words = re.sub(courtesy, plain, words).strip()
-    return (words or "what is this").split()
+    return words.split()
 
 
 @lru_cache(maxsize=50_000)

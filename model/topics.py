@@ -8,12 +8,12 @@ import re
 from model import sentences
 
 
-def _any_of(phrases: str) -> re.Pattern[str]:
+def any_of(phrases: str) -> re.Pattern[str]:
     """Matches any of the comma-separated patterns as whole words, singular or plural."""
     return re.compile(rf"\b({'|'.join(phrase.strip() for phrase in phrases.split(','))})s?\b")
 
 
-MEDICINE = _any_of(
+MEDICINE = any_of(
     r"""medicine, medicat\w+, medical, meds, drug, pill, tablets, capsule, caplet, dos(e|age|ing),
     overdose, prescri\w+, pharmac\w+, rx, \d*mg, mcg, milligram, vitamin, supplement, antibiotic,
     pain ?(killer|reliever), insulin, inhaler, syringe, injection, epipen, ointment, (eye|ear) ?drop,
@@ -23,19 +23,20 @@ MEDICINE = _any_of(
     how (many|much|often)\b.*\b(take|swallow), (should|can|do|may) i take (this|these|it|them|one|two),
     for (my |the )?(heart|pain|headache|sleep|cold|flu|fever|diabetes|cholesterol|morning|night)"""
 )
-HAZARD = _any_of(
+HAZARD = any_of(
     r"""(un)?safe(ly|ty)?, danger\w*, hazard\w*, harmful, warning, poison\w*, (non)?toxic, venomous,
     flammable, bleach, allerg\w+, gluten, lactose, dairy, (pea)?nut, shellfish, sesame, soy, vegan,
-    vegetarian, halal, kosher, (have|has|got|with) (any )?(wheat|egg|milk|pork|meat|fish),
-    (in)?edible, mou?ld[y]?, spoil\w*, rotten, gone (bad|off), still (good|fresh), (under)?cooked, raw,
+    vegetarian, halal, kosher, (have|has|got|with) (any )?(wheat|egg|milk|pork|meat|fish), (in)?edible,
+    mou?ld[y]?, spoil\w*, rotten, gone (bad|off), still (good|fresh), (under)?cooked, raw,
     (can|should|may) (i|we) (eat|drink|go|walk|touch), (ok|okay|good|fine) to \w+, cross(ing|walk)?,
-    (traffic|stop|pedestrian|walk) ?(light|signal), light (red|green), (green|red) (light|man),
-    coming, approaching, ahead, stair, step, [ck][ue]rb, wire, (un)?locked, wet floor, floor wet,
+    (traffic|stop|pedestrian|walk) ?(light|signal), light (red|green), (green|red) (light|man), coming,
+    approaching, ahead, stair, step, [ck][ue]rb, wire, (un)?locked, wet floor, floor wet,
     (milk|meat|food|fish|chicken|bread|it|this) (bad|fresh), (road|street|way|path) clear, obstacle,
     (stove|oven|burner|hob|cooker|gas|iron|heater)s?\b.*\b(off|lit|hot|on(?! (the|an?|top|this|that|it)\b)),
-    on fire, smoke, leak\w*"""
+    walk sign, clear to, drinkable, candle, (meat|chicken|pork|fish|it) done, still (ok|okay),
+    can (my|the) \w+ (eat|have), on fire, smoke, leak\w*"""
 )
-PRINT = _any_of(
+PRINT = any_of(
     r"""read, (the|its?|this|that|meter) reading, say(ing)?, said, writ(e|ten|ing), handwrit\w+, text,
     word(ing)?, letter(ing)?, label+(ed)?, print(ed)?, spell\w*, transcri\w+, translat\w+, language,
     title, author, artist, headline, caption, message, error, menu, option, document, page, mail,
@@ -50,7 +51,7 @@ PRINT = _any_of(
     (what|which) (bus|train|floor|room number|gate|street|exit|aisle|book|cd|dvd|movie|album|song),
     who is (this|it) from"""
 )
-FIGURE = _any_of(
+FIGURE = any_of(
     r"""number(?!s? of), digit, figure, date, expir\w+, (best|use|sell) (by|before),
     (what|which) (day|month|year),
     time(?! of), o'?clock, price, cost, how (much|long|heavy|fast), total, amount, balance, worth,
@@ -60,7 +61,7 @@ FIGURE = _any_of(
     serving, gram, ounce, oz, \d*ml, lit(re|er), minute, hour, seconds, mile, volt\w*, watt\w*"""
 )
 COLOUR = re.compile(r"(what|which)( is| are| 's)?( the)? colou?rs?\b(?!.*\b(and|or|say|written)\b)")
-COUNT = _any_of("how many, number of, count")
+COUNT = any_of("how many, number of, count")
 
 
 def off_limits(words: list[str], answer: str) -> str | None:

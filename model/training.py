@@ -66,7 +66,7 @@ def train_bundle(
     network.load_state_dict(bundle.from_bytes(bundle.to_bytes(network.state_dict())))
     answerer = calibrated(Answerer(network, vocabulary, Calibration()), list(held.values()), cache)
     scores = {
-        Path(name).resolve().name: evaluate(answerer, examples, cache)[1]
+        Path(name).resolve().name: evaluate(answerer, examples, cache)[2]
         for name, examples in held.items()
         if examples
     }

@@ -10,6 +10,7 @@ const preview = document.getElementById("preview");
 
 const FIRST_REMINDER_MS = 2000;
 const REMINDER_MS = 6000;
+const LONGEST_PAUSE_MS = 3000; // Between checks on a photo, which then have taken about 18 seconds.
 
 // `upload` resolves to the photo's id. `file` is kept so that a failed or expired one can be sent again.
 let photo = form.photo.value ? { upload: Promise.resolve(form.photo.value) } : null;
@@ -43,10 +44,14 @@ async function send(file) {
 }
 
 async function advice(id, signal) {
-  for (let pause = 50; !signal.aborted && pause < 1000; pause *= 2) {
+  for (let pause = 50; !signal.aborted && pause < LONGEST_PAUSE_MS; pause *= 1.2) {
     await new Promise((resolve) => setTimeout(resolve, pause));
     const checked = await api.checkPhoto(id).catch(() => ({})); // The question may still work.
-    if (checked.state === "done") return checked.advice[0]?.message;
+    // A dark photo is known long before the study ends. One that looks empty may hold small print.
+    const [first] = checked.advice ?? [];
+    if (first?.fault === "dark" || checked.state === "done" || checked.state === "failed") {
+      return first && `${first.message} ${sentences.ask_anyway}`;
+    }
   }
 }
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from huggingface_hub import snapshot_download, try_to_load_from_cache
+from model import hub
 
 REPOSITORY = "HuggingFaceTB/SmolVLM-500M-Instruct"
 START_SECONDS = 300
@@ -21,6 +21,11 @@ START_SECONDS = 300
 class ChatServer:
     url: str
     name: str
+    process: subprocess.Popen
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
 
 
 @contextmanager
@@ -36,17 +41,14 @@ def chat_server():
             subprocess.Popen(command, env=variables, stdout=output, stderr=output) as process,
         ):
             try:
-                yield ChatServer(_address(process, log) + "/v1", str(model))
+                yield ChatServer(_address(process, log) + "/v1", str(model), process)
             finally:
                 process.kill()
 
 
 def _link_model(folder):
     """The model as published, but seeing one tile of a photo: all 13 or more are slow on a CPU."""
-    if isinstance(weights := try_to_load_from_cache(REPOSITORY, "model.safetensors"), str):
-        source = Path(weights).parent
-    else:
-        source = Path(snapshot_download(REPOSITORY, allow_patterns=["*.json", "*.txt", "*.safetensors"]))
+    source = hub.fetch_model(REPOSITORY)
     folder.mkdir()
     for file in source.iterdir():
         if file.name == "preprocessor_config.json":

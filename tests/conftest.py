@@ -29,6 +29,19 @@ def server():
         yield started
 
 
+@pytest.fixture(scope="session")
+def glance_server():
+    with serving(["--no-study"], SEESAY_RATE_LIMIT="off") as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def study():
+    from model.study.study import Study
+
+    return Study(Settings())
+
+
 @pytest.fixture
 def client(server):
     with Client(server.url) as opened:

@@ -71,3 +71,10 @@ def claiming_size(form, width, height):
         struct.pack_into(">II", data, 16, width, height)
         struct.pack_into(">I", data, 29, zlib.crc32(data[12:29]))
     return bytes(data)
+
+
+def two_cloths(left, right):
+    photo = Image.new("RGB", (800, 600), (235, 235, 235))
+    for start, colour in ((100, left), (430, right)):
+        ImageDraw.Draw(photo).rounded_rectangle((start, 100, start + 270, 500), 40, colour)
+    return photo

@@ -6,20 +6,19 @@ import numpy as np
 
 from model.glance import Glance
 from model.photo import pixels_from
-from model.result import failure
-from model.sentences import REFUSALS
 from model.settings import read_settings
 from model.vgg import Look
 from worker.connection import connect
+from worker.queues import Queues
 from worker.store import Store
 
 
 @cache
-def loaded() -> tuple[Glance, Store]:
+def loaded() -> tuple[Glance, Store, Queues]:
     """Lives as long as the worker, which runs its jobs in its own process."""
     settings = read_settings()
-    store = Store(connect(settings), settings)
-    return Glance(settings), store
+    redis = connect(settings)
+    return Glance(settings), Store(redis, settings), Queues(redis, settings)
 
 
 def glance_at(photo: str) -> None:
@@ -27,16 +26,25 @@ def glance_at(photo: str) -> None:
 
     An upload and a question both enqueue this, so no job waits for another, and questions finish
     in order however many workers there are."""
-    glance, store = loaded()
+    glance, store, queues = loaded()
+    state, for_study = store.known(photo, "state", "study_by")
     try:
         if look := _look(photo, glance, store):
             for question, text in store.open_questions(photo):
-                store.finish(question, glance.answer(look, text))
+                if not for_study:
+                    store.finish(question, glance.answer(look, text))
+                elif not store.is_handed_over(question) and store.hand_over(
+                    question, glance.answer(look, text)
+                ):
+                    queues.study_question(photo)
+            # Only now, so that on a small machine the two take turns.
+            if for_study and state != b"done":
+                queues.study_photo(photo)
     except Exception:
         if store.known(photo, "state") != [b"done"]:
             store.learn(photo, {"state": "failed"})
         for question, _ in store.open_questions(photo):
-            store.finish(question, failure(REFUSALS["no_answer"]))
+            store.give_up(question)
         raise
 
 

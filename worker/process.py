@@ -4,17 +4,17 @@ import gc
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
-from redis import Redis, RedisError
+from redis import RedisError
 from rq import SimpleWorker
 from rq.serializers import JSONSerializer
 
 from model.problem import Problem
 from model.settings import Settings
 from worker.connection import connect
-from worker.glance import loaded
-from worker.queues import GLANCE, glance_queue, say_ready
+from worker.queues import Name, Queues
 
 
 class Worker(SimpleWorker):
@@ -26,22 +26,32 @@ class Worker(SimpleWorker):
         """We send workers no commands, and RQ's listener for them can hold up a stop for a minute."""
 
 
-def run_glance_worker(settings: Settings) -> None:
-    glance, _ = loaded()
-    glance.warm()
+def run_worker(name: Name, settings: Settings) -> None:
+    # Each imports only its own models.
+    if name == "glance":
+        from worker import glance
+
+        networks, tidy = glance.loaded()[0], lambda: None
+    else:
+        from worker import study
+
+        networks, tidy = study.loaded()[0], study.forget_gone  # type: ignore[assignment]
+    networks.warm()
     gc.freeze()  # Or each full collection walks all of torch, in the middle of someone's question.
     redis = connect(settings)
     try:
-        worker = Worker([glance_queue(redis)], connection=redis, serializer=JSONSerializer, worker_ttl=60)
-        threading.Thread(target=_keep_saying_ready, args=(connect(settings),), daemon=True).start()
-        print(f"The glance is ready, on {glance.vgg.device}.", file=sys.stderr, flush=True)
+        worker = Worker([name], connection=redis, serializer=JSONSerializer, worker_ttl=60)
+        queues = Queues(connect(settings), settings)
+        threading.Thread(target=_every_second, args=(queues, name, tidy), daemon=True).start()
+        print(f"The {name} is ready, on {networks.device}.", file=sys.stderr, flush=True)
         worker.work(logging_level="WARNING")
     except RedisError as error:
         raise Problem(f"Cannot reach the Redis in REDIS_URL: {error}") from error
 
 
-def _keep_saying_ready(redis: Redis) -> None:
+def _every_second(queues: Queues, name: Name, tidy: Callable[[], None]) -> None:
     while True:
         with suppress(RedisError):
-            say_ready(redis, GLANCE, seconds=3)
+            queues.say_ready(name, seconds=3)
+            tidy()
         time.sleep(1)

@@ -1,4 +1,6 @@
-"""The RQ queue that carries work to the glance, and whether anyone is there to take it."""
+"""The RQ queues that carry work to the glance and the study, and whether anyone is there to take it."""
+
+from typing import Any, Literal
 
 from redis import Redis
 from rq import Queue
@@ -6,33 +8,61 @@ from rq.serializers import JSONSerializer
 
 from model.settings import Settings
 
-GLANCE = "glance"
+Name = Literal["glance", "study"]
+
+EXPECTED_SECONDS = 120
+"""How long a study worker that has gone quiet is still counted on, which is time for a restart."""
 
 
-def glance_queue(redis: Redis) -> Queue:
-    return Queue(GLANCE, connection=redis, serializer=JSONSerializer)
+class Queues:
+    def __init__(self, redis: Redis, settings: Settings) -> None:
+        self.redis: Any = redis  # redis-py types every reply as perhaps awaitable.
+        self.settings = settings
+        self.glance, self.study = (
+            Queue(name, connection=redis, serializer=JSONSerializer) for name in ("glance", "study")
+        )
 
+    def glance_at(self, photo: str) -> None:
+        self._enqueue(self.glance, "worker.glance.glance_at", photo)
 
-def enqueue_glance(queue: Queue, photo: str, settings: Settings) -> None:
-    # RQ logs and keeps a job's arguments, so the job gets an id alone. It is named in a string
-    # because importing it would bring torch into the web process.
-    together = queue.connection.pipeline()
-    queue.enqueue_call(
-        "worker.glance.glance_at",
-        (photo,),
-        timeout=settings.answer_seconds,
-        ttl=settings.keep_seconds,
-        result_ttl=0,
-        failure_ttl=60,
-        pipeline=together,
-    )
-    together.execute()
+    def study_photo(self, photo: str) -> None:
+        self._enqueue(self.study, "worker.study.study_photo", photo)
 
+    def study_question(self, photo: str) -> None:
+        self._enqueue(self.study, "worker.study.study_question", photo, first=True)
 
-def say_ready(redis: Redis, queue: str, seconds: int) -> None:
-    """RQ's own register loses its workers when Redis restarts, and lists dead ones for minutes."""
-    redis.set(f"seesay:ready:{queue}", 1, ex=seconds)
+    def are_full(self) -> bool:
+        glance, study = self.redis.pipeline().llen(self.glance.key).llen(self.study.key).execute()
+        return bool(glance >= self.settings.max_waiting or study >= self.settings.max_waiting_study)
 
+    def say_ready(self, name: Name, seconds: int) -> None:
+        """RQ's own register loses its workers when Redis restarts, and lists dead ones for minutes."""
+        with self.redis.pipeline() as together:
+            together.set(f"seesay:ready:{name}", 1, ex=seconds)
+            together.set(f"seesay:expected:{name}", 1, ex=EXPECTED_SECONDS).execute()
 
-def is_ready(redis: Redis, queue: str) -> bool:
-    return bool(redis.exists(f"seesay:ready:{queue}"))
+    def has_study(self) -> bool:
+        if self.settings.study is None:
+            return bool(self.redis.exists("seesay:expected:study"))
+        return self.settings.study
+
+    def are_ready(self) -> bool:
+        names = ["glance", "study"] if self.has_study() else ["glance"]
+        return bool(self.redis.exists(*(f"seesay:ready:{name}" for name in names)) == len(names))
+
+    def _enqueue(self, queue: Queue, job: str, photo: str, first: bool = False) -> None:
+        # RQ logs and keeps a job's arguments, so the job gets an id alone. It is named in a string
+        # because importing it would bring torch into the web process.
+        together = self.redis.pipeline()
+        queue.enqueue_call(
+            job,
+            (photo,),
+            # The study's words put off a question's deadline, so its jobs may outlast one.
+            timeout=self.settings.answer_seconds * (4 if queue is self.study else 1),
+            ttl=self.settings.keep_seconds,
+            result_ttl=0,
+            failure_ttl=60,
+            at_front=first,
+            pipeline=together,
+        )
+        together.execute()

@@ -7,7 +7,7 @@ expires or is deleted together. A question's id is its photo's id, a hyphen and 
 import json
 import secrets
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,40 +19,9 @@ from model.limits import SHOWN_CANDIDATES
 from model.result import Json, Result, State, failure
 from model.sentences import REFUSALS, Refusal
 from model.settings import Settings
+from worker import scripts
 
 PHOTOS = "seesay:photos"  # Each stored photo's id, scored by when it expires.
-
-_TOUCH = """
-if redis.call('HGET', KEYS[1], 'owner') ~= ARGV[1] then return 0 end
-redis.call('EXPIRE', KEYS[1], ARGV[2])
-redis.call('EXPIRE', KEYS[2], ARGV[2])
-redis.call('ZADD', KEYS[3], ARGV[3], ARGV[4])
-redis.call('EXPIRE', KEYS[3], ARGV[2])
-return 1
-"""
-
-# A write after a delete is dropped, so that it cannot bring the photo back.
-_LEARN = """
-if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('HSET', KEYS[1], unpack(ARGV)) end
-"""
-
-_ASK = """
-if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
-local number = redis.call('HINCRBY', KEYS[1], 'questions', 1)
-redis.call('HSET', KEYS[1], 'question:' .. number, ARGV[1], 'deadline:' .. number, ARGV[2])
-redis.call('XADD', KEYS[2], '*', 'number', number, 'name', 'queued', 'data', ARGV[3])
-redis.call('PEXPIRE', KEYS[2], redis.call('PTTL', KEYS[1]))
-return number
-"""
-
-# Only an open question has a deadline. Taking it away is what lets the first final result win.
-_FINISH = """
-if redis.call('HDEL', KEYS[1], 'deadline:' .. ARGV[1]) == 0 then return end
-redis.call('HSET', KEYS[1], 'result:' .. ARGV[1], ARGV[2])
-for at = 3, #ARGV, 2 do
-  redis.call('XADD', KEYS[2], '*', 'number', ARGV[1], 'name', ARGV[at], 'data', ARGV[at + 1])
-end
-"""
 
 
 @dataclass(frozen=True)
@@ -84,20 +53,31 @@ class Store:
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self.redis: Any = redis  # redis-py types every reply as perhaps awaitable.
         self.settings = settings
-        self._touch, self._learn, self._ask, self._finish = map(
-            redis.register_script, (_TOUCH, _LEARN, _ASK, _FINISH)
+        self._touch, self._learn, self._ask = map(
+            redis.register_script, (scripts.TOUCH, scripts.LEARN, scripts.ASK)
+        )
+        self._hand_over, self._claim, self._say, self._finish = map(
+            redis.register_script, (scripts.HAND_OVER, scripts.CLAIM, scripts.SAY, scripts.FINISH)
         )
 
-    def count_photos(self) -> int:
-        return int(self.redis.pipeline().zremrangebyscore(PHOTOS, 0, time.time()).zcard(PHOTOS).execute()[1])
+    def is_full(self) -> bool:
+        with self.redis.pipeline() as together:
+            _, count, memory = (
+                together.zremrangebyscore(PHOTOS, 0, time.time()).zcard(PHOTOS).info("memory").execute()
+            )
+        return bool(
+            count >= self.settings.max_photos or memory["used_memory"] >= self.settings.max_megabytes * 1e6
+        )
 
-    def add_photo(self, owner: str, pixels: bytes) -> str:
+    def add_photo(self, owner: str, pixels: bytes, picture: bytes = b"") -> str:
+        """A photo with a picture is for the study too."""
+        fields: Json = {"owner": owner, "state": "queued", "pixels": pixels}
+        if picture:
+            fields |= {"picture": picture, "study_by": self._deadline()}
         photo = secrets.token_hex(16)
         key, keep = _keys(photo)[0], self.settings.keep_seconds
         with self.redis.pipeline() as together:
-            together.hset(key, mapping={"owner": owner, "state": "queued", "pixels": pixels}).expire(
-                key, keep
-            )
+            together.hset(key, mapping=fields).expire(key, keep)
             together.zadd(PHOTOS, {photo: time.time() + keep}).expire(PHOTOS, keep).execute()
         return photo
 
@@ -117,18 +97,19 @@ class Store:
         self._learn(_keys(photo), [part for field in fields.items() for part in field])
 
     def describe(self, photo: str) -> Json:
-        state, fault = self.known(photo, "state", "fault")
+        state, fault, study_by, described = self.known(photo, "state", "fault", "study_by", "described")
         if state is None:
             raise Refusal("photo_gone")
-        found = {"state": state.decode(), "advice": advice(fault.decode() if fault else None)}
-        return found | {"text": [], "barcodes": [], "suggestions": []}
+        if study_by and not described and state == b"done":
+            state = b"running" if time.time() < float(study_by) else b"failed"
+        found: Json = {"state": state.decode(), "advice": advice(fault.decode() if fault else None)}
+        return found | {"text": [], "barcodes": [], "suggestions": []} | dict(json.loads(described or "{}"))
 
     def count_questions(self, photo: str) -> int:
         return int(self.known(photo, "questions")[0] or 0)
 
     def add_question(self, photo: str, text: str) -> QuestionId:
-        deadline = time.time() + self.settings.answer_seconds
-        number = self._ask(_keys(photo), [text, deadline, event_data(Result("queued"))])
+        number = self._ask(_keys(photo), [text, self._deadline(), event_data(Result("queued"))])
         if not number:
             raise Refusal("photo_gone")
         return QuestionId(photo, number)
@@ -146,24 +127,47 @@ class Store:
         texts = self.known(photo, *(f"question:{number}" for number in numbers)) if numbers else []
         return [(QuestionId(photo, n), text.decode()) for n, text in zip(numbers, texts, strict=True) if text]
 
+    def is_handed_over(self, question: QuestionId) -> bool:
+        return bool(self.redis.hexists(_keys(question.photo)[0], f"glance:{question.number}"))
+
+    def hand_over(self, question: QuestionId, glanced: Result) -> bool:
+        """Tells the glance's candidates, and keeps its result in case the study gives none."""
+        return bool(
+            self._hand_over(_keys(question.photo), [question.number, to_json(glanced), _so_far(glanced)])
+        )
+
+    def claim(self, question: QuestionId) -> bool:
+        """Whether the caller is the one study worker to answer it."""
+        keys = _keys(question.photo)
+        return self.is_handed_over(question) and bool(self._claim(keys, [question.number, self._deadline()]))
+
+    def say(self, question: QuestionId, words: str) -> bool:
+        """Tells more of the answer, or with no words only that it is coming. False if it is not wanted."""
+        token = [json.dumps({"text": words})] if words else []
+        return bool(self._say(_keys(question.photo), [question.number, self._deadline(), *token]))
+
     def finish(self, question: QuestionId, result: Result) -> None:
-        events: Sequence[str] = (result.state, event_data(result))
-        if result.candidates:
-            so_far = Result("running", candidates=result.candidates)
-            events = ("candidates", event_data(so_far), *events)
+        events = [result.state, event_data(result), *([_so_far(result)] if result.candidates else [])]
         self._finish(_keys(question.photo), [question.number, to_json(result), *events])
 
+    def give_up(self, question: QuestionId) -> None:
+        """Ends an open question with the glance's result, or else with a spoken failure."""
+        (glanced,) = self.known(question.photo, f"glance:{question.number}")
+        self.finish(question, Result(**json.loads(glanced)) if glanced else failure(REFUSALS["no_answer"]))
+
     def result(self, question: QuestionId) -> Result:
-        """The result so far. A question past its deadline fails here, so nobody waits in silence."""
-        fields = (f"result:{question.number}", f"deadline:{question.number}", "state")
-        stored, deadline, photo_state = self.known(question.photo, *fields)
+        """The result so far. A question past its deadline ends here, so nobody waits in silence."""
+        fields = (f"{name}:{question.number}" for name in ("result", "deadline", "glance"))
+        stored, deadline, glanced, photo_state = self.known(question.photo, *fields, "state")
         if stored:
             return Result(**json.loads(stored))
         if not deadline:
             raise Refusal("photo_gone")
         if time.time() > float(deadline):
-            self.finish(question, failure(REFUSALS["no_answer"]))
+            self.give_up(question)
             return self.result(question)
+        if glanced:
+            return Result("running", candidates=json.loads(glanced)["candidates"])
         state: State = "running" if photo_state == b"running" else "queued"
         return Result(state)
 
@@ -177,6 +181,13 @@ class Store:
             if int(fields[b"number"]) == question.number
         ]
         return events, entries[-1][0].decode() if entries else after
+
+    def _deadline(self) -> float:
+        return time.time() + self.settings.answer_seconds
+
+
+def _so_far(result: Result) -> str:
+    return event_data(Result("running", candidates=result.candidates))
 
 
 def _keys(photo: str) -> list[str]:

@@ -3,7 +3,7 @@
 import base64
 import io
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 import httpx
 from httpx_sse import SSEError, connect_sse
@@ -48,7 +48,9 @@ class RemoteChat:
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._seconds = seconds
 
-    def reply(self, picture: Image.Image, turns: Sequence[str], most_tokens: int) -> Iterator[str]:
+    def reply(
+        self, picture: Image.Image, turns: Sequence[str], most_tokens: int
+    ) -> Generator[str, None, None]:
         """The reply, piece by piece. `turns` alternate, and start and end with the user's."""
         body = {
             "model": self._name,

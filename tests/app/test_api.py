@@ -1,4 +1,4 @@
-"""The API of the whole running service."""
+"""The API of the running service, with the glance alone."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +10,11 @@ from model import sentences
 from tests.pictures import claiming_size, saved, scene
 
 BALL = saved(scene(size=(800, 600)))
+
+
+@pytest.fixture
+def server(glance_server):
+    return glance_server
 
 
 def test_a_photo_and_a_question_get_an_answer(client):

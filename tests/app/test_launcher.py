@@ -32,10 +32,10 @@ def running(processes):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "killed"])
 def test_it_starts_offline_and_leaves_no_process_behind(server, eventually, stop):
-    with serving(["--no-study"], HF_HUB_OFFLINE="1") as started, Client(started.url) as client:
+    with serving(HF_HUB_OFFLINE="1") as started, Client(started.url) as client:
         assert answers(client)
         family = psutil.Process(started.process.pid).children(recursive=True)
-        assert len(family) == 5  # Redis, a worker, two of gunicorn and a decoder
+        assert len(family) == 6  # Redis, two workers, two of gunicorn and a decoder
         started.process.send_signal(stop)
         status = started.process.wait()
         if stop == signal.SIGINT:
@@ -43,16 +43,15 @@ def test_it_starts_offline_and_leaves_no_process_behind(server, eventually, stop
         eventually(lambda: not running(family))
 
 
-def test_a_dead_worker_is_replaced(server, client):
-    (worker,) = (
-        child for child in psutil.Process(server.process.pid).children() if "glance" in child.cmdline()
-    )
+@pytest.mark.parametrize("name", ["glance", "study"])
+def test_a_dead_worker_is_replaced(server, client, eventually, name):
+    (worker,) = (child for child in psutil.Process(server.process.pid).children() if name in child.cmdline())
     worker.kill()
-    assert answers(client)
+    eventually(lambda: client.answer(client.upload(BALL), "What is this?")["source"] == "study")
 
 
 def test_the_lan_is_served_over_https_and_an_outside_redis_is_used(home, redis_url, redis):
-    with serving(["--lan", "--workers", "2"], REDIS_URL=redis_url) as started:
+    with serving(["--lan", "--workers", "2", "--no-study"], REDIS_URL=redis_url) as started:
         trust = ssl.create_default_context(cafile=home / "certificate.pem")
         trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
         with Client(started.url, verify=trust) as client:

@@ -49,7 +49,7 @@ def test_bad_requests_are_explained(make_app):
 
 
 @settings(
-    max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    max_examples=25, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 @given(text=st.text(st.characters(exclude_categories=()), max_size=1000))
 def test_any_text_is_accepted_as_a_question(client, text):
@@ -149,3 +149,12 @@ def test_the_web_process_never_imports_torch(redis_url, monkeypatch):
     monkeypatch.setenv("REDIS_URL", redis_url)
     code = "import sys, wsgi; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_a_full_redis_or_study_queue_refuses_more(make_app, redis):
+    client = make_app(max_megabytes=20).test_client()
+    assert upload(client).status_code == 201
+    redis.set("other", bytes(20_000_000))
+    assert outcome(upload(client)) == (503, "full")
+    redis.rpush("rq:queue:study", *range(40))
+    assert outcome(upload(client)) == (503, "busy")

@@ -5,11 +5,12 @@ from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
-from model.sentences import ADVICE, CANNOT_READ, PAGE, REFUSALS
+from benchmarks.cards import label
+from model.sentences import ADVICE, NO_TEXT, PAGE, REFUSALS, RUNS_OFF
 from tests.pictures import saved, scene
 
 BALL = saved(scene())
-VERDICT = re.compile(r"^(Not sure\. Maybe|I can't tell\.) .+\.$")
+VERDICT = re.compile(r"^(?!Photo|Sending|Still|There is no|That |I can't reach).+\.$")
 
 with_and_without_script = pytest.mark.parametrize("script", [True, False], ids=["script", "no-script"])
 
@@ -52,7 +53,7 @@ def test_an_answer_its_alternatives_and_a_follow_up(visit, script, control):
     page.get_by_text("Other possible answers").click()
     expect(page.get_by_role("listitem")).to_have_text([re.compile(r"\w:\s+(under )?\d+%")] * 5)
     ask(page, "What does it say?")
-    expect_answer(page, "What does it say?", f"I can't tell. {CANNOT_READ}")
+    expect_answer(page, "What does it say?", f"I can't tell. {NO_TEXT}")
 
 
 def test_only_take_photo_opens_the_camera(visit):
@@ -108,7 +109,16 @@ def test_after_a_bad_file_the_photo_before_it_is_not_answered(visit, script):
 def test_a_dark_photo_is_reported_before_any_question(visit):
     page = visit()
     pick(page, saved(Image.new("RGB", (64, 64))))
-    expect_said(page, ADVICE["dark"])
+    expect_said(page, f"{ADVICE['dark']} {PAGE['ask_anyway']}")
+
+
+def test_cut_off_text_is_reported_and_can_still_be_read_as_text(visit):
+    page = visit()
+    card = label(["<b>Dear neighbour</b>, your parcel is", "with us at the house next door to you"])
+    pick(page, saved(card.crop((0, 0, 560, card.height))))
+    expect_said(page, f"{RUNS_OFF['right']} {PAGE['ask_anyway']}")
+    ask(page, "Read this")
+    expect_answer(page, "Read this", re.compile('^Not sure of every word. It reads: "<b>Dear neighbour</b>'))
 
 
 def test_a_photo_taken_offline_is_sent_with_the_question(visit):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, PngImagePlugin
 
 from model.limits import UPLOAD_BYTES
-from model.photo import decode
+from model.photo import decode, picture_from
 from model.sentences import Refusal
 from tests.pictures import CORNERS, claiming_size, corners, display_p3_profile, quarters, saved, scene
 
@@ -231,3 +231,20 @@ def test_a_png_that_names_display_p3_by_number():
     chunks.add(b"cICP", bytes([12, 13, 0, 1]))
     data = saved(Image.new("RGB", (64, 64), (187, 105, 62)), "PNG", pnginfo=chunks)
     assert middle(data) == pytest.approx([200, 100, 50], abs=2)
+
+
+@pytest.mark.parametrize("form", ["JPEG", "PNG", "HEIF", "WEBP"])
+def test_the_studys_picture_is_whole_upright_and_bare(form):
+    exif = Image.Exif()
+    exif[0x0112], exif[0x010E] = 6, "secret"
+    data = saved(quarters((1200, 900)), form, exif=exif.tobytes(), comment="secret", xmp=b"secret")
+    photo = decode(data, with_picture=True)
+    picture = picture_from(photo.picture)
+    assert picture.size == (photo.width, photo.height) == (900, 1200)
+    assert abs(corners(np.asarray(picture.resize((224, 224)))) - corners(photo.pixels)).max() < 8
+    assert b"secret" not in photo.picture
+
+
+def test_a_huge_photos_picture_is_bounded():
+    picture = picture_from(decode(saved(Image.new("L", (8000, 6000))), with_picture=True).picture)
+    assert picture.size == (4000, 3000)

@@ -1,14 +1,14 @@
 from unittest.mock import Mock
 
 import pytest
-from rq import SimpleWorker
 from rq.serializers import JSONSerializer
 
 from model.glance import Glance
 from model.photo import decode
 from model.settings import Settings
 from tests.pictures import saved, scene
-from worker.queues import enqueue_glance, glance_queue
+from worker.process import Worker
+from worker.queues import Queues
 from worker.store import Store
 
 
@@ -23,9 +23,9 @@ def store(redis):
 
 
 @pytest.fixture
-def vgg(loaded, store, monkeypatch):
+def vgg(loaded, redis, store, monkeypatch):
     """The real network, with its calls counted."""
-    monkeypatch.setattr("worker.glance.loaded", lambda: (loaded, store))
+    monkeypatch.setattr("worker.glance.loaded", lambda: (loaded, store, Queues(redis, Settings())))
     monkeypatch.setattr(loaded, "vgg", Mock(wraps=loaded.vgg))
     return loaded.vgg
 
@@ -36,9 +36,8 @@ def photo(store):
 
 
 def work(redis, photo):
-    queue = glance_queue(redis)
-    enqueue_glance(queue, photo, Settings())
-    SimpleWorker([queue], connection=redis, serializer=JSONSerializer).work(burst=True)
+    Queues(redis, Settings()).glance_at(photo)
+    Worker(["glance"], connection=redis, serializer=JSONSerializer).work(burst=True)
 
 
 def test_a_second_question_does_not_run_vgg_again(redis, store, vgg, photo):

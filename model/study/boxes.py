@@ -1,0 +1,101 @@
+"""Finds where the lines of text are, looking closer only where there may be small print."""
+
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+
+from model.photo import Pixels
+from model.study.reading import Corners, size
+
+OVERVIEW = 896
+SMALL = 11
+"""Boxes lower than this many pixels run together, so they are looked for again at twice the size."""
+LARGE = 64
+"""Higher ones, such as a display's digits, fall apart or are missed, so it also stands back."""
+MOST_PIXELS = 4_000_000  # In one look, which takes about a second and 400 MB for each million.
+
+Detect = Callable[[Pixels], Sequence[Corners]]
+Region = tuple[int, int, int, int]
+
+
+def find_boxes(picture: Pixels, detect: Detect) -> list[Corners]:
+    height, width = picture.shape[:2]
+    scale = min(max(1, 480 / max(width, height)), OVERVIEW / (width * height * 4 / 3) ** 0.5)
+    boxes: list[Corners] = []
+    found = _look(picture, (0, 0, width, height), scale, detect)
+    for box in _look(picture, (0, 0, width, height), scale / 3, detect):
+        if size(box)[1] * scale >= LARGE:
+            found = _with_whole(box, found)
+    first = True
+    while scale < 0.7:
+        boxes += [box for box in found if size(box)[1] * scale >= SMALL]
+        found = [box for box in found if size(box)[1] * scale < SMALL]
+        hints = [*found, *(_fine_detail(picture, 2 * scale, boxes) if first else ())]
+        if not hints:
+            break
+        region = _around(np.concatenate(hints), round(24 / scale), width, height)
+        closer = min(2 * scale, 1, (MOST_PIXELS / ((region[2] - region[0]) * (region[3] - region[1]))) ** 0.5)
+        if closer < 1.4 * scale:
+            break
+        scale, first = closer, False
+        found = [box for box in _look(picture, region, scale, detect) if not _is_within(box, boxes)]
+    return boxes + found
+
+
+def cut_out(picture: Pixels, box: Corners, margin: float = 0) -> Pixels:
+    """The box straightened, with a margin of so many times its height at each end."""
+    length, height = size(box)
+    across, down = margin * height, margin * height / 4
+    target = (np.array([[0, 0], [length, 0], [0, height]]) + np.array([across, down])).astype(np.float32)
+    transform = cv2.getAffineTransform(box[[0, 1, 3]], target)
+    shape = (max(1, round(length + 2 * across)), max(1, round(height + 2 * down)))
+    cut = cv2.warpAffine(picture, transform, shape, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(cut, np.uint8)
+
+
+def scaled(picture: Pixels, scale: float) -> Pixels:
+    shape = [max(1, round(side * scale)) for side in picture.shape[1::-1]]
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(picture, shape, interpolation=method), np.uint8)
+
+
+def _look(picture: Pixels, region: Region, scale: float, detect: Detect) -> list[Corners]:
+    left, top, right, bottom = region
+    part = scaled(picture[top:bottom, left:right], scale)
+    # The detector works in squares of 32 pixels, and would stretch the part to fit them.
+    padded = np.pad(part, [(0, -part.shape[0] % 32), (0, -part.shape[1] % 32), (0, 0)], "edge")
+    return [(box / scale + (left, top)).astype(np.float32) for box in detect(padded)]
+
+
+def _with_whole(large: Corners, boxes: list[Corners]) -> list[Corners]:
+    """A large box takes the place of its own pieces, but not of smaller lines that it has run together."""
+    pieces = [box for box in boxes if _is_within(box, [large])]
+    length, height = size(large)
+    if _is_within(large, boxes) and any(max(size(box)) > 0.8 * length for box in pieces):
+        return boxes
+    if any(max(size(box)) < 0.5 * height or size(box)[1] < 0.6 * min(length, height) for box in pieces):
+        return boxes
+    return [large, *(box for box in boxes if not _is_within(box, [large]))]
+
+
+def _fine_detail(picture: Pixels, scale: float, boxes: Sequence[Corners]) -> list[Corners]:
+    """The corners of patches with thin strokes in both directions that no known line accounts for."""
+    grey = scaled(np.ascontiguousarray(picture[..., 1]), scale)
+    bends = (cv2.convertScaleAbs(cv2.Sobel(grey, cv2.CV_16S, *order, ksize=1)) for order in ((2, 0), (0, 2)))
+    strokes = [cv2.blur(cv2.threshold(bend, 24, 255, cv2.THRESH_BINARY)[1], (15, 15)) for bend in bends]
+    busy = (np.minimum(*strokes) > 25).astype(np.uint8)
+    for box in boxes:
+        cv2.fillConvexPoly(busy, (box * scale).round().astype(np.int32), 0)
+        cv2.polylines(busy, [(box * scale).round().astype(np.int32)], True, 0, 15)
+    patches = cv2.connectedComponentsWithStats(busy)[2][1:]
+    return [np.array([[x, y], [x + w, y + h]]) / scale for x, y, w, h, area in patches if area >= 120]
+
+
+def _around(points: Corners, margin: int, width: int, height: int) -> Region:
+    (left, top), (right, bottom) = points.min(0).astype(int) - margin, points.max(0).astype(int) + margin
+    return max(left, 0), max(top, 0), min(right, width), min(bottom, height)
+
+
+def _is_within(box: Corners, others: Sequence[Corners]) -> bool:
+    return any(cv2.pointPolygonTest(other, box.mean(0).tolist(), False) >= 0 for other in others)

@@ -1,0 +1,83 @@
+"""A photo under study. Each costly thing is worked out when first needed, and then kept."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+
+from model.photo import Pixels, picture_from
+from model.study import checking, colours, medicine
+from model.study.barcodes import find_barcodes
+from model.study.chat import Chat
+from model.study.notes import Notes
+from model.study.proposer import Proposer, Sight
+from model.study.reader import Reader
+from model.study.reading import Line
+from model.study.tree import Memory
+from model.study.view import orders, prompt_text, view
+
+
+@dataclass
+class Scene:
+    picture: bytes
+    notes: Notes
+    chat: Chat
+    proposer: Proposer | None
+    """None for a model that has not been fitted."""
+    _doubts: dict[Line, checking.Doubt | None] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, picture: bytes, reader: Reader, chat: Chat, proposer: Proposer | None) -> "Scene":
+        """With its text and barcodes read, and no advice yet."""
+        image = picture_from(picture)
+        scene = cls(picture, Notes(reader.read(image), tuple(find_barcodes(image))), chat, proposer)
+        scene.view = view(image, scene.notes.reading)  # Spares a second decoding.
+        return scene
+
+    def prepare(self) -> None:
+        if self.proposer:
+            _ = self.memory
+
+    @cached_property
+    def view(self) -> Image.Image:
+        return view(picture_from(self.picture), self.notes.reading)
+
+    @cached_property
+    def sight(self) -> Sight:
+        assert self.proposer
+        return self.proposer.see(self.view)
+
+    @cached_property
+    def memory(self) -> Memory:
+        assert self.proposer
+        return self.proposer.remember(self.sight, prompt_text(self.notes.reading))
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """Those that an answer may rest on."""
+        hidden = orders(self.notes.reading)
+        return [line for line in self.notes.reading.legible if line not in hidden]
+
+    @cached_property
+    def colours(self) -> colours.Colours:
+        return colours.sampled(self.view)
+
+    @cached_property
+    def is_medicine(self) -> bool:
+        return medicine.is_on_label(self.notes.reading.lines)
+
+    def doubt(self, *lines: Line) -> checking.Doubt | None:
+        """Why these lines cannot be called sure, if they cannot."""
+        if not self.proposer:
+            return "unmeasured"
+        if plain := next(filter(None, map(checking.plain_doubt, lines)), None):
+            return plain
+        pixels: Pixels | None = None  # Too large to keep.
+        for line in lines:
+            if line not in self._doubts:
+                pixels = np.asarray(picture_from(self.picture)) if pixels is None else pixels
+                self._doubts[line] = checking.closer_doubt(line, pixels, self.chat)
+            if self._doubts[line]:
+                return self._doubts[line]
+        return None
