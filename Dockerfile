@@ -10,6 +10,7 @@ RUN python -m venv /opt/seesay && pip install --no-cache-dir --constraint requir
 
 RUN useradd --create-home seesay && install -d -o seesay /home/seesay/.cache
 USER seesay
+RUN mkdir -p /home/seesay/.local/share/seesay
 
 EXPOSE 8000
 CMD ["gunicorn", "--bind", "0.0.0.0:8000", "wsgi:app"]

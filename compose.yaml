@@ -17,6 +17,8 @@ services:
   web:
     <<: *seesay
     ports: ["127.0.0.1:8000:8000"]
+    # It keeps the access code, which `docker compose exec web seesay code` prints.
+    volumes: ["home:/home/seesay/.local/share/seesay"]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/readyz')"]
       start_period: 10m
@@ -34,4 +36,5 @@ services:
     volumes: ["models:/home/seesay/.cache"]
 
 volumes:
+  home:
   models:

@@ -9,6 +9,7 @@ from flask_limiter import Limiter
 from flask_limiter.util import get_remote_address
 from limits import parse_many
 
+from app.gate import lock
 from app.service import Service, service
 from model.problem import Problem
 from model.sentences import Refusal
@@ -36,6 +37,8 @@ def owner() -> str:
 
 def guard(app: Flask, served: Service) -> None:
     app.before_request(_refuse_other_sites)
+    if served.settings.access == "code":
+        lock(app, served)
     if served.settings.rate_limit != "off":
         _limit_rate(app, served)
     app.before_request(_check_owner)
@@ -80,5 +83,8 @@ def _add_headers(response: Response) -> Response:
     if request.endpoint != "static":
         response.headers["Cache-Control"] = "no-store"
     if "new_token" in g and response.status_code < 400:
-        response.set_cookie(COOKIE, g.new_token, httponly=True, samesite="Lax", secure=request.is_secure)
+        # Longer than the browser's session, which opening the camera can end.
+        response.set_cookie(
+            COOKIE, g.new_token, 30 * 24 * 3600, httponly=True, samesite="Lax", secure=request.is_secure
+        )
     return response

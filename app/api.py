@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from app.access import owner
 from app.service import service
-from model.limits import CANDIDATES, SHOWN_CANDIDATES
-from model.sentences import Refusal
+from model.limits import CANDIDATES, RECORDING_BYTES, SHOWN_CANDIDATES
+from model.result import failure
+from model.sentences import STOPPED, Refusal
 from worker.store import Event, QuestionId
 
 api = Blueprint("api", __name__, url_prefix="/api/v1")
@@ -37,6 +38,27 @@ def delete_photo(photo: str) -> ResponseReturnValue:
     return "", 204
 
 
+@api.get("/photos/<photo>/picture")
+def show_photo(photo: str) -> ResponseReturnValue:
+    (picture,) = service().store.known(photo, "picture")
+    return Response(picture or abort(404), mimetype="image/jpeg")
+
+
+@api.get("/photos/<photo>/questions")
+def list_questions(photo: str) -> ResponseReturnValue:
+    return {"questions": service().store.questions(photo)}
+
+
+@api.post("/recordings")
+def hear_question() -> ResponseReturnValue:
+    request.max_content_length = RECORDING_BYTES
+    try:
+        recording = request.files["audio"].read() if "audio" in request.files else b""
+    except RequestEntityTooLarge:
+        raise Refusal("recording_too_long") from None
+    return {"text": service().hear(recording)}
+
+
 @api.post("/photos/<photo>/questions")
 def ask(photo: str) -> ResponseReturnValue:
     request.max_content_length = QUESTION_BYTES
@@ -59,6 +81,12 @@ def read_result(question: QuestionId) -> ResponseReturnValue:
     if not re.fullmatch(r"[0-9]{1,4}", top) or not 1 <= int(top) <= CANDIDATES:
         raise Refusal("bad_top")
     return service().store.result(question).as_json(int(top))
+
+
+@api.delete("/questions/<question:question>")
+def stop_question(question: QuestionId) -> ResponseReturnValue:
+    service().store.finish(question, failure(STOPPED))
+    return "", 204
 
 
 @api.get("/questions/<question:question>/events")

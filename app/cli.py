@@ -29,7 +29,9 @@ seesay.add_command(model)
 )
 @click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="Workers per queue.")
 @NO_STUDY
-@click.option("--lan", is_flag=True, help="Serve everyone on the local network, over HTTPS.")
+@click.option(
+    "--lan", is_flag=True, help="Serve the local network too, over HTTPS and behind an access code."
+)
 def serve(port: int, workers: int, no_study: bool, lan: bool) -> None:
     """Run Redis, the workers and the web server."""
     from app import launcher
@@ -38,6 +40,15 @@ def serve(port: int, workers: int, no_study: bool, lan: bool) -> None:
     launcher.serve(
         read_settings().model_copy(update={"study": False} if no_study else {}), port, workers, lan
     )
+
+
+@seesay.command()
+def code() -> None:
+    """Print the access code."""
+    from app.keys import read_keys
+    from model.settings import read_settings
+
+    click.echo(read_keys(read_settings()).spoken_code)
 
 
 @seesay.command()

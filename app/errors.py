@@ -4,26 +4,35 @@ import math
 import time
 from contextlib import suppress
 
-from flask import Flask, Response, current_app, jsonify, make_response, request
+from flask import Flask, Response, current_app, g, jsonify, make_response, render_template, request
 from redis import RedisError
 from werkzeug.exceptions import HTTPException
 
+from app.gate import GUESSES
 from app.pages import render_page
 from model.sentences import Refusal
 
 STATUSES = {
+    "code_needed": 401,
+    "wrong_code": 401,
     "cross_site": 403,
     "not_found": 404,
     "photo_gone": 404,
     "wrong_method": 405,
     "file_too_large": 413,
     "too_many_pixels": 413,
+    "recording_too_long": 413,
     "not_a_photo": 415,
+    "bad_recording": 415,
+    "silence": 422,
     "damaged_photo": 422,
     "slow_photo": 422,
     "too_fast": 429,
     "too_many_questions": 429,
+    "too_many_guesses": 429,
     "server_error": 500,
+    "no_voice": 501,
+    "not_heard": 503,
     "busy": 503,
     "full": 503,
     "not_ready": 503,
@@ -45,9 +54,15 @@ def _refuse(refusal: Refusal) -> Response:
             pass
     if request.path.startswith("/api/") or request.blueprint == "health":
         response = jsonify(error={"code": refusal.code, "message": str(refusal)})
+    elif g.get("locked"):
+        response = make_response(
+            render_template("access.html", error=refusal.code != "code_needed" and refusal)
+        )
     else:
         response = make_response(render_page(error=str(refusal)))
     response.status_code = STATUSES.get(refusal.code, 400)
+    if response.status_code == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
     if response.status_code in (429, 503):
         response.headers["Retry-After"] = str(_seconds_to_wait(refusal))
     return response
@@ -58,7 +73,7 @@ def _seconds_to_wait(refusal: Refusal) -> int:
         return max(
             1, math.ceil(current_app.extensions["seesay_limiter"].current_limit.reset_at - time.time())
         )
-    return 60 if refusal.code == "full" else 5
+    return {"full": 60, "too_many_guesses": GUESSES.get_expiry()}.get(refusal.code, 5)
 
 
 def _redis_failed(error: RedisError) -> Response:

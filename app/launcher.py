@@ -10,12 +10,14 @@ from pathlib import Path
 import click
 import httpx
 import psutil
+import segno
 from redis import RedisError
 
 from app import ROOT
 from app.certificate import certificate, local_addresses
 from app.children import Child
 from app.embedded_redis import embedded_redis
+from app.keys import read_keys
 from model import hub
 from model.problem import Problem
 from model.settings import Settings
@@ -35,6 +37,12 @@ def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
         study = settings.study is not False
         if study and not settings.reasoner_url:
             hub.fetch_model(settings.reasoner)
+        if study:
+            hub.fetch_model(settings.listener)
+        # On loopback only this machine's own users can reach it, unless a proxy stands in front.
+        chosen = "access" in settings.model_fields_set
+        locked = settings.access == "code" and (lan or chosen or settings.proxies > 0)
+        keys = read_keys(settings) if locked else None
         children = []
         if url := settings.redis_url:
             _check_redis(settings)
@@ -45,6 +53,10 @@ def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
         click.echo("Loading the models.")
         threads = settings.threads or max(1, _cores() // workers)
         environment = {"REDIS_URL": url, "SEESAY_THREADS": str(threads), "SEESAY_STUDY": str(study)}
+        environment |= {
+            "SEESAY_ACCESS": "code" if locked else "open",
+            "SEESAY_HOME": str(settings.home.resolve()),
+        }
         for name in (["glance", "study"] if study else ["glance"]) * workers:
             worker = Child(f"A {name} worker", [*PYTHON, "app", "worker", name], environment)
             children.append(stack.enter_context(worker))
@@ -57,6 +69,12 @@ def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
             f"{'https' if lan else 'http'}://{address}:{listener.getsockname()[1]}" for address in addresses
         ]
         _wait_until_ready(urls[-1], children)
+        if keys and lan:
+            # The code follows a #, so that it is never sent as part of an address.
+            segno.make(f"{urls[0]}/#{keys.code}", error="l").terminal(compact=True)
+            click.echo(f"Scan the QR code above with a phone, or open {urls[0]} there.")
+        if keys:
+            click.echo(f"The access code is {keys.spoken_code}")
         click.echo(f"Seesay is ready at {' and '.join(urls)} (Ctrl-C stops it).")
         _watch(children)
 

@@ -21,6 +21,7 @@ def start() -> ResponseReturnValue:
     return render_page()
 
 
+@pages.post("/share")  # Reached only where no service worker has taken the shared photo.
 @pages.post("/")
 def ask() -> ResponseReturnValue:
     g.question = request.form.get("question", "")
@@ -57,7 +58,15 @@ def hear_answer(question: QuestionId) -> ResponseReturnValue:
 
 def render_page(asked: str = "", result: Result | None = None, error: str = "") -> str:
     """The form is filled in with `g.photo` and `g.question`, where a view has set them."""
-    sentences = PAGE | {code: REFUSALS[code] for code in ("no_photo", "file_too_large", "no_answer")}
+    sentences = PAGE | {
+        code: REFUSALS[code] for code in ("no_photo", "file_too_large", "no_answer", "photo_gone", "silence")
+    }
     return render_template(
-        "page.html", asked=asked, result=result, error=error, sentences=sentences, limits=limits
+        "page.html",
+        asked=asked,
+        result=result,
+        error=error,
+        sentences=sentences,
+        limits=limits,
+        keep_seconds=service().settings.keep_seconds,
     )

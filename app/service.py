@@ -12,6 +12,7 @@ from model.sentences import REFUSALS, Refusal
 from model.settings import Settings
 from worker.connection import connect
 from worker.queues import Queues
+from worker.recordings import transcribed
 from worker.store import Event, QuestionId, Store, event_data
 
 QUESTIONS_PER_PHOTO = 100
@@ -43,6 +44,14 @@ class Service:
         question = self.store.add_question(photo, checked)
         self.queues.glance_at(photo)
         return question
+
+    def hear(self, recording: bytes) -> str:
+        if not recording:
+            raise Refusal("bad_recording")
+        if not self.queues.has_study():
+            raise Refusal("no_voice")
+        self._check_queue()
+        return transcribed(recording, self.queues)
 
     def follow(self, question: QuestionId) -> Iterator[Event | None]:
         """All the question's events up to the final one, with None for each quiet second."""

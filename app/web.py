@@ -8,6 +8,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import BaseConverter
 
 from app import ROOT
+from app.about import about
 from app.access import guard
 from app.api import api, health
 from app.errors import explain_errors
@@ -45,6 +46,6 @@ def create_app(settings: Settings | None = None) -> Flask:
     app.extensions["seesay"] = Service(settings)
     guard(app, app.extensions["seesay"])
     explain_errors(app)
-    for blueprint in (pages, api, health):
+    for blueprint in (pages, about, api, health):
         app.register_blueprint(blueprint)
     return app

@@ -21,6 +21,7 @@ SEESAY = str(Path(sys.executable).with_name("seesay"))
 class Server:
     process: subprocess.Popen[str]
     url: str
+    printed: str
 
 
 @contextmanager
@@ -30,9 +31,11 @@ def serving(options: Sequence[str] = (), folder: Path | None = None, **variables
         command, env=os.environ | variables, cwd=folder, stdout=subprocess.PIPE, text=True
     ) as process:
         try:
+            printed = []
             for line in process.stdout or ():
-                if url := re.search(r"https?://127\.0\.0\.1:\d+", line):
-                    yield Server(process, url[0])
+                printed.append(line)
+                if url := re.search(r"(?<=ready at ).*?(https?://127\.0\.0\.1:\d+)", line):
+                    yield Server(process, url[1], "".join(printed))
                     return
             raise RuntimeError("seesay serve ended before it was ready")
         finally:

@@ -16,6 +16,11 @@ def choose_device(settings: Settings) -> torch.device:
     return torch.device("cpu")
 
 
+def fastest_dtype(device: torch.device) -> torch.dtype:
+    fast = device.type == "cuda" or cpu_has("avx512_bf16", "amx_bf16")
+    return torch.bfloat16 if fast else torch.float32
+
+
 def cpu_has(*features: str) -> bool:
     """Whether the processor has any of these instruction sets."""
     return any(torch.cpu.get_capabilities().get(feature) for feature in features)

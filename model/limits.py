@@ -5,6 +5,8 @@ from model.sentences import DEFAULT_QUESTION, Refusal
 UPLOAD_BYTES = 60_000_000
 JPEG_PIXELS = 220_000_000
 OTHER_PIXELS = 110_000_000  # Only JPEG can be shrunk while it is decoded.
+RECORDING_BYTES = 4_000_000
+RECORDING_SECONDS = 30  # All that Whisper hears at once.
 QUESTION_CHARACTERS = 1000
 CANDIDATES = 1000
 SHOWN_CANDIDATES = 5

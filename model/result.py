@@ -19,6 +19,10 @@ class Result:
     source: str | None = None
     candidates: Sequence[tuple[str, float]] = ()
     """Answers and their probabilities, best first."""
+    paragraphs: Sequence[str] = ()
+    """A long reading, to move through."""
+    summary: str | None = None
+    """What may be announced in place of `spoken`, where the paragraphs are shown."""
 
     def as_json(self, top: int) -> Json:
         candidates = [{"answer": answer, "probability": chance} for answer, chance in self.candidates[:top]]

@@ -13,6 +13,14 @@ REFUSALS = {
     "bad_question": "I could not make out the question. Send it as text, in a JSON field named question.",
     "question_too_long": "That question is over 1,000 characters. Shorten it and ask again.",
     "too_many_questions": "That is a lot of questions for one photo. Take it again to ask more.",
+    "silence": "I didn't hear any words. Hold the phone closer and try again, or type your question.",
+    "bad_recording": "I could not play that recording. Try again, or type your question.",
+    "recording_too_long": "That recording is over 30 seconds. Ask a shorter question.",
+    "not_heard": "Seesay did not manage to listen. Try again, or type your question.",
+    "no_voice": "This Seesay cannot listen. Type your question, or use your keyboard's dictation.",
+    "code_needed": "Seesay needs its access code. Reload the page to enter it.",
+    "wrong_code": "That is not the access code. It has 12 digits. Check it and try again.",
+    "too_many_guesses": "That was too many wrong codes. Wait ten minutes, then try again.",
     "bad_top": "Ask for between 1 and 1,000 possible answers.",
     "bad_request": "I could not make out that request. Reload the page and try again.",
     "not_found": "There is nothing at this address. Go back to the start page.",
@@ -91,16 +99,65 @@ NO_IDEA = "Try another photo or a simpler question, or ask a person."
 
 DEFAULT_QUESTION = "What is this?"
 
+STOPPED = "Stopped."
+
+# A {} is filled in by the page.
 PAGE = {
     "default_question": DEFAULT_QUESTION,
+    "detailed_question": "What is this? Describe it.",
+    "read_question": "Read the text",
     "sending": "Sending and checking the photo.",
+    "trying_again": "The photo did not get through. Trying again.",
     "ask_anyway": "Or ask anyway.",
     "photo_ready": "Photo ready. Ask your question.",
+    "not_checked": "I have the photo, but could not check it. Take it again.",
+    "not_a_picture": "There is no photo in that. Take or choose one.",
     "waiting": "Still working on it.",
+    "restarting": "The part of Seesay that answers is not running just now. I'm still waiting for it.",
     "offline": "I can't reach Seesay. Check your connection, then try again.",
+    "photo_lost": "The page was closed before the photo arrived. Please take it again.",
+    "restored": "I still have your photo. Ask again, or add a new one.",
+    "stopped": STOPPED,
+    "deleted": "The photo and its answers are deleted.",
+    "not_deleted": "I can't reach Seesay, so the photo is not deleted yet. Try again.",
+    "copied": "Copied.",
+    "not_copied": "I could not copy it. Select the answer's text and copy that.",
+    "no_answer_yet": "There is no answer yet.",
+    "page": "Page or side {}",
+    "confidence": "{} chance of being right.",
     "unanswerable": "no answer from this photo",
     "under_one_percent": "under 1%",
+    "barcode": "It has a barcode, which you can name.",
+    "barcode_named": "You named this: {}.",
+    "name_saved": "Saved. I'll say {} when I see this barcode.",
+    "name_removed": "This barcode has no name now.",
+    "not_saved": "This browser does not let me keep that.",
+    "for_a_person": "Can you help me with this photo? {}",
+    "cannot_share": "This browser cannot share a photo. Send it from your photos or messages app.",
+    "listening": "Speak your question.",
+    "transcribing": "Working out what you said.",
+    "heard": "I heard: {}",
+    "needs_https": "This needs a secure address. Open Seesay at an address that starts with https.",
+    "microphone_denied": "I'm not allowed to use the microphone. Allow it in the browser's settings.",
+    "no_microphone": "I can't find a microphone that works. Type your question instead.",
+    "allow": "Allow it when the browser asks.",
+    "camera_denied": "I'm not allowed to use the camera. Allow it in the browser's settings.",
+    "no_camera": "I can't find a camera that works. Use Take photo or Choose photo.",
+    "aim": "Viewfinder on. Point the phone, and I'll take the photo when it's steady.",
+    "viewfinder_off": "Viewfinder off.",
+    "too_dark": "Too dark.",
+    "hold_still": "Hold still.",
+    "nothing_in_view": "Nothing in view. Move back.",
+    "text_in_view": "Text in view. Hold it there.",
+    "steady": "Hold it there.",
+    "no_voice_here": "This device has no voice of its own, so I can't speak aloud.",
+    "voice_sample": "This is how I'll sound.",
 }
+
+
+def long_reading(first_line: str, words: int, paragraphs: int) -> str:
+    parts = "1 paragraph" if paragraphs == 1 else f"{paragraphs} paragraphs"
+    return f'It starts: "{first_line}". {words} words in {parts} follow on the page.'
 
 
 def runs_off_both(one: str, other: str) -> str:

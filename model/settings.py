@@ -21,9 +21,11 @@ class Settings(BaseSettings):
     reasoner: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
     reasoner_url: str | None = None
     reasoner_key: SecretStr | None = None
+    listener: str = "openai/whisper-base"
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: PositiveInt | None = None
     redis_url: str | None = Field(None, validation_alias="REDIS_URL")
+    access: Literal["code", "open"] = "code"
     proxies: NonNegativeInt = 0
 
     keep_seconds: PositiveInt = 30 * 60

@@ -1,9 +1,10 @@
 // The HTTP API. Every failure is an Error whose message can be read aloud.
 
-export const sentences = JSON.parse(document.getElementById("sentences").textContent);
+import { sentences } from "./sentences.js";
 
-const RECONNECTS = 4;
 const UPLOAD_SECONDS = 120;
+const CHECK_MS = 3000;
+const MISSED_CHECKS = 3;
 
 async function call(path, options, seconds = 15) {
   let response, body;
@@ -12,53 +13,69 @@ async function call(path, options, seconds = 15) {
     body = response.status === 204 ? null : await response.json();
   } catch {
     // A proxy's own refusal of a large file is not JSON.
-    throw new Error(response?.status === 413 ? sentences.file_too_large : sentences.offline);
+    if (response?.status === 413) throw new Error(sentences.file_too_large);
+    throw Object.assign(new Error(sentences.offline), { passing: true });
   }
-  if (!response.ok) throw Object.assign(new Error(sentences.offline), body.error);
-  return body;
+  if (response.ok) return body;
+  throw Object.assign(new Error(sentences.offline), body.error, { passing: response.status === 503 });
 }
 
-export async function sendPhoto(file) {
+function sendFile(path, field, file) {
   const body = new FormData();
-  body.append("photo", file, "photo");
-  return (await call("photos", { method: "POST", body }, UPLOAD_SECONDS)).id;
+  body.append(field, file, field);
+  return call(path, { method: "POST", body }, UPLOAD_SECONDS);
 }
 
+export const sendPhoto = async (file) => (await sendFile("photos", "photo", file)).id;
 export const checkPhoto = (photo) => call(`photos/${photo}`);
+export const deletePhoto = (photo) => call(`photos/${photo}`, { method: "DELETE", keepalive: true });
+export const listQuestions = async (photo) => (await call(`photos/${photo}/questions`)).questions;
+export const stopQuestion = (question) => call(`questions/${question}`, { method: "DELETE" });
+export const transcribe = async (recording) => (await sendFile("recordings", "audio", recording)).text;
+export const isDown = () => fetch("/readyz", { signal: AbortSignal.timeout(1000) }).then(({ ok }) => !ok, () => false);
 
-export const deletePhoto = (photo) => call(`photos/${photo}`, { method: "DELETE" });
-
-export async function ask(photo, question, signal) {
-  const { id } = await call(`photos/${photo}/questions`, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ question }),
-  });
-  signal.throwIfAborted();
-  return finalResult(id, signal);
+export async function fetchPicture(photo) {
+  const response = await fetch(`/api/v1/photos/${photo}/picture`).catch(() => null);
+  return response?.ok ? response.blob() : null;
 }
 
-function finalResult(question, signal) {
-  return new Promise((resolve, reject) => {
-    const events = new EventSource(`/api/v1/questions/${question}/events`);
-    const end = (settle, value) => {
-      events.close();
-      settle(value);
-    };
-    for (const name of ["done", "failed"]) {
-      events.addEventListener(name, (event) => end(resolve, JSON.parse(event.data)));
-    }
-    signal.addEventListener("abort", () => end(reject, signal.reason));
+export async function ask(photo, question) {
+  const headers = { "Content-Type": "application/json" };
+  return (await call(`photos/${photo}/questions`, { method: "POST", headers, body: JSON.stringify({ question }) })).id;
+}
 
-    // The browser resumes a dropped stream by itself. It never says why one was refused, so
-    // the result is fetched to find out.
-    let drops = 0;
-    events.onopen = () => (drops = 0);
-    events.onerror = () => {
-      if (events.readyState === EventSource.CLOSED || ++drops > RECONNECTS) {
-        const fetched = call(`questions/${question}`);
-        end(resolve, fetched.then((result) => (result.spoken ? result : Promise.reject(new Error(sentences.no_answer)))));
+// A stream can end with no sign, as iOS ends those of a page in the background. So the result is
+// also fetched on return, and every few seconds.
+export function finalResult(question, signal, onWords = () => {}) {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const events = new EventSource(`/api/v1/questions/${question}/events`);
+    const timer = setInterval(check, CHECK_MS);
+    let missed = 0;
+
+    function end(settle, value) {
+      events.close();
+      clearInterval(timer);
+      document.removeEventListener("visibilitychange", check);
+      settle(value);
+    }
+
+    async function check() {
+      if (document.hidden) return;
+      try {
+        const result = await call(`questions/${question}`, {}, 5);
+        missed = 0;
+        if (result.spoken) end(resolve, result);
+      } catch (error) {
+        if (!error.passing || ++missed >= MISSED_CHECKS) end(reject, error);
       }
-    };
+    }
+
+    for (const name of ["done", "failed"]) {
+      events.addEventListener(name, ({ data }) => end(resolve, JSON.parse(data)));
+    }
+    events.addEventListener("token", ({ data }) => onWords(JSON.parse(data).text));
+    document.addEventListener("visibilitychange", check);
+    signal.addEventListener("abort", () => end(reject, signal.reason));
   });
 }

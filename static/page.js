@@ -1,103 +1,246 @@
-// Sends the photo the moment it is picked, and asks without leaving the page.
+// What each control does.
 
+import * as photos from "./album.js";
 import * as api from "./api.js";
-import { clear, say, showResult } from "./speech.js";
+import * as barcodes from "./barcodes.js";
+import * as conversation from "./conversation.js";
+import { Photo } from "./photo.js";
+import { filled, sentences } from "./sentences.js";
+import { settings } from "./settings.js";
+import * as sources from "./sources.js";
+import { hush, say } from "./speech.js";
+import { act, aside, interrupt, isBusy } from "./turn.js";
+import { aim, isAiming } from "./viewfinder.js";
+import { endRecording, isRecording, record } from "./voice.js";
 
-const { sentences } = api;
-const form = document.querySelector("form");
-const pickers = [form.taken, form.chosen];
-const preview = document.getElementById("preview");
+const { album, current, saved } = photos;
+const form = document.getElementById("asking");
+const box = form.question;
+const control = (id) => document.getElementById(id);
+const on = (id, action) => control(id).addEventListener("click", action);
 
-const FIRST_REMINDER_MS = 2000;
-const REMINDER_MS = 6000;
-const LONGEST_PAUSE_MS = 3000; // Between checks on a photo, which then have taken about 18 seconds.
+let lastQuestion = "";
+let unrestored = false;
 
-// `upload` resolves to the photo's id. `file` is kept so that a failed or expired one can be sent again.
-let photo = form.photo.value ? { upload: Promise.resolve(form.photo.value) } : null;
-let turn = new AbortController();
+function take(file, from) {
+  album.awaited = false;
+  if (!file) return act(() => Promise.reject(new Error(sentences.not_a_picture)));
+  const again = { retaken: box.value || lastQuestion, added: lastQuestion || sentences.read_question }[from];
+  const replaced = { retaken: album.photos.slice(-1), added: [] }[from] ?? album.photos;
+  photos.drop(replaced);
+  for (const old of replaced) old.delete().catch(() => {}); // If this fails, it expires.
+  photos.add(new Photo({ file }));
+  photos.save({ used: true });
+  [lastQuestion, unrestored] = [again ?? "", false];
+  if (again) {
+    control(from).focus();
+    return act((turn) => answer(again, turn, album.photos.length > 1 ? album.photos.length : 0));
+  }
+  control(box.value ? "ask" : "what").focus({ preventScroll: true });
+  act(check);
+}
 
-// Runs one thing that the person did. A newer one silences it, so that an answer is never
-// heard after the photo or question that it belongs to has been replaced.
-async function act(waiting, work) {
-  turn.abort();
-  const { signal } = (turn = new AbortController());
-  clear();
-  let reminder = setTimeout(function remind() {
-    if (signal.aborted) return;
-    say(waiting);
-    reminder = setTimeout(remind, REMINDER_MS);
-  }, FIRST_REMINDER_MS);
+async function check({ signal, tell, remind }) {
+  const photo = current();
+  remind(sentences.sending);
+  await photo.sent(tell);
+  photos.save({ used: true });
+  remind(waiting);
+  const found = await photo.checked(signal);
+  signal.throwIfAborted();
+  const [advice] = found.advice;
+  photo.looked = true;
+  const words = [barcodes.offer(found.barcodes), advice ? `${advice.message} ${sentences.ask_anyway}` : sentences.photo_ready];
+  tell(words.join(" ").trim());
+}
+
+async function answer(question, turn, page = 0) {
+  const photo = current();
+  const asked = question.trim() || sentences.default_question;
+  const fuller = settings.detail === "detailed" && asked === sentences.default_question;
+  const typed = box.value;
   try {
-    const announce = await work(signal);
-    if (!signal.aborted) announce();
+    if (!photo) throw new Error(sentences.no_photo);
+    lastQuestion = asked;
+    turn.remind(waiting);
+    await follow(photo, asked, await photo.ask(fuller ? sentences.detailed_question : asked, turn), turn, page);
+    if (box.value === typed && typed === question) box.value = "";
   } catch (error) {
-    if (!signal.aborted) say(error.message, "problem");
+    // However it was asked, it can now be asked again with one press.
+    if (!turn.signal.aborted && !box.value) box.value = question;
+    throw error;
   } finally {
-    clearTimeout(reminder);
+    if (photo === current()) photos.save({ used: true });
   }
 }
 
-async function send(file) {
-  // A browser hears nothing of a refusal that comes while it is still sending.
-  if (file.size > Number(form.dataset.uploadBytes)) throw new Error(sentences.file_too_large);
-  return api.sendPhoto(file);
+const waiting = async () => ((await api.isDown()) ? sentences.restarting : sentences.waiting);
+
+async function follow(photo, question, id, { signal, tell, remind }, page) {
+  album.pending = id;
+  if (!signal.aborted) photos.save({ used: true });
+  const entry = conversation.begin(photo, question, page);
+  let barcode = "";
+  try {
+    const result = await api.finalResult(id, signal, (words) => entry.words.append(words));
+    if (result.state === "failed") throw new Error(result.spoken);
+    // The person may have asked before the photo had been checked.
+    const found = photo.looked ? null : await api.checkPhoto(photo.id).catch(() => null);
+    signal.throwIfAborted();
+    if (found) [barcode, photo.looked] = [barcodes.offer(found.barcodes), true];
+    conversation.finish(entry, result);
+  } catch (error) {
+    conversation.remove((other) => other === entry);
+    if (signal.aborted) api.stopQuestion(id).catch(() => {});
+    throw error;
+  } finally {
+    if (album.pending === id) album.pending = null;
+  }
+  remind(null);
+  entry.words.scrollIntoView({ block: "nearest" });
+  tell(`${conversation.announcement(entry)} ${barcode}`.trim(), entry.result.verdict);
 }
 
-async function advice(id, signal) {
-  for (let pause = 50; !signal.aborted && pause < LONGEST_PAUSE_MS; pause *= 1.2) {
-    await new Promise((resolve) => setTimeout(resolve, pause));
-    const checked = await api.checkPhoto(id).catch(() => ({})); // The question may still work.
-    // A dark photo is known long before the study ends. One that looks empty may hold small print.
-    const [first] = checked.advice ?? [];
-    if (first?.fault === "dark" || checked.state === "done" || checked.state === "failed") {
-      return first && `${first.message} ${sentences.ask_anyway}`;
+// Fetches the conversation of the photos that were here before a reload.
+async function restore(turn) {
+  unrestored = true;
+  turn.remind(sentences.waiting);
+  const kept = album.photos;
+  const lists = await Promise.all(kept.map(({ id }) => api.listQuestions(id).catch((error) => error)));
+  if (kept !== album.photos) return;
+  const failure = lists.find((list) => list instanceof Error && list.code !== "photo_gone");
+  if (failure) throw failure;
+  unrestored = false;
+  if (lists.at(-1) instanceof Error) throw (photos.empty(), photos.save(), lists.at(-1));
+  showRestored(current());
+  conversation.remove(({ result }) => result);
+  for (const [number, list] of lists.entries()) {
+    for (const [at, { id, question, result }] of (list instanceof Error ? [] : list).entries()) {
+      const page = number && !at ? number + 1 : 0;
+      lastQuestion = question;
+      if (id === saved.pending && !turn.signal.aborted) {
+        return follow(kept[number], question, id, turn, page).finally(() => photos.save());
+      }
+      if (result.state === "done") conversation.finish(conversation.begin(kept[number], question, page), result);
     }
   }
+  saved.awaited ? turn.tell(sentences.photo_lost, "problem") : turn.tell(sentences.restored);
 }
 
-function pick(input) {
-  const [file] = input.files;
-  if (!file) return;
-  // A screen reader reads out each input's file, so only the current one keeps its own.
-  for (const other of pickers) if (other !== input) other.value = "";
-  photo?.upload.then(api.deletePhoto).catch(() => {});
-  const { upload } = (photo = { file, upload: send(file) });
-  document.getElementById("kept")?.remove();
-  URL.revokeObjectURL(preview.src);
-  preview.hidden = true;
-  preview.src = URL.createObjectURL(file);
-  act(sentences.sending, async (signal) => {
-    const message = await advice(await upload, signal);
-    return () => say(message ?? sentences.photo_ready);
-  });
+async function showRestored(photo) {
+  const [file, found] = await Promise.all([api.fetchPicture(photo.id), api.checkPhoto(photo.id).catch(() => null)]);
+  if (photo !== current()) return;
+  photos.show(Object.assign(photo, { file, looked: true }));
+  barcodes.offer(found?.barcodes ?? []);
 }
 
-async function answer(current, question, signal) {
-  // An upload that failed gets another try, as the connection may be back.
-  current.upload = current.upload.catch(() => send(current.file));
-  try {
-    return await api.ask(await current.upload, question, signal);
-  } catch (error) {
-    if (error.code !== "photo_gone" || !current.file || signal.aborted) throw error;
-    current.upload = send(current.file);
-    return api.ask(await current.upload, question, signal);
-  }
+// The camera and the microphone are let go when the person turns to something else.
+function closeDevices() {
+  if (isAiming() || isRecording()) interrupt();
 }
-
-for (const input of pickers) {
-  input.addEventListener("click", () => (input.value = "")); // So that the same file can be picked again.
-  input.addEventListener("change", () => pick(input));
-  pick(input); // A photo may have been picked before this script ran.
-}
-
-preview.addEventListener("load", () => (preview.hidden = false));
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const question = form.question.value;
-  act(sentences.waiting, async (signal) => {
-    if (!photo) throw new Error(sentences.no_photo);
-    const result = await answer(photo, question, signal);
-    return () => showResult(question.trim() || sentences.default_question, result);
+  act((turn) => answer(box.value, turn));
+});
+
+for (const button of control("quick").children) {
+  button.addEventListener("click", () => act((turn) => answer(button.textContent, turn)));
+}
+
+on("voice", () => {
+  if (isRecording()) return endRecording();
+  act(async (turn) => {
+    if (!current()) throw new Error(sentences.no_photo);
+    const recording = await record(turn);
+    turn.remind(sentences.transcribing);
+    const words = await api.transcribe(recording);
+    turn.signal.throwIfAborted();
+    turn.tell(filled(sentences.heard, words));
+    await answer(words, turn);
   });
 });
+
+on("aim", () => act(isAiming() ? ({ tell }) => tell(sentences.viewfinder_off) : async (turn) => void take(await aim(turn))));
+
+on("repeat", () => {
+  const entry = conversation.last();
+  hush();
+  // The answer before would pass for the one that is awaited.
+  if (album.pending || !entry) say(album.pending ? sentences.waiting : sentences.no_answer_yet);
+  else say(conversation.announcement(entry), entry.result.verdict);
+});
+
+on("copy", () => aside(async () => {
+  if (!conversation.last()) return sentences.no_answer_yet;
+  try {
+    await navigator.clipboard.writeText(conversation.lastText());
+  } catch {
+    throw new Error(sentences.not_copied);
+  }
+  return sentences.copied;
+}));
+
+on("stop", () => act(({ tell }) => tell(sentences.stopped)));
+
+on("share", () => aside(async () => {
+  const message = {
+    files: [album.forSharing],
+    text: filled(sentences.for_a_person, box.value.trim() || lastQuestion || sentences.default_question),
+  };
+  if (!album.forSharing || !navigator.canShare(message)) throw new Error(sentences.cannot_share);
+  await navigator.share(message).catch(({ name }) => {
+    if (name !== "AbortError") throw new Error(sentences.cannot_share);
+  });
+}));
+
+on("delete", () => act(async ({ tell, remind }) => {
+  const doomed = album.photos;
+  remind(sentences.waiting);
+  await Promise.all(doomed.map((photo) => photo.delete())).catch(() => Promise.reject(new Error(sentences.not_deleted)));
+  if (album.photos !== doomed) return;
+  box.value = "";
+  photos.empty();
+  photos.forget();
+  tell(sentences.deleted);
+}));
+
+function expire() {
+  if (!current() || !photos.hasExpired()) return;
+  interrupt();
+  photos.empty();
+  photos.forget();
+  say(sentences.photo_gone, "problem");
+}
+setInterval(expire, 1000);
+
+document.addEventListener("visibilitychange", () => document.hidden && closeDevices());
+
+addEventListener("online", () => {
+  if (isBusy() || !current()) return;
+  if (unrestored) act(restore);
+  else if (!current().id) act(check);
+});
+
+// Picks up from before the page was loaded. The photos come first, so that whatever the person
+// does next finds them there.
+const isShared = new URLSearchParams(location.search).has("shared");
+if (isShared || location.hash) history.replaceState(null, "", "/");
+const isFresh = !photos.hasExpired(saved);
+const ids = form.photo.value ? [form.photo.value] : isFresh ? (saved.ids ?? []) : [];
+for (const id of ids) photos.add(new Photo({ id }));
+if (isFresh) box.value ||= saved.question ?? "";
+photos.save();
+
+// With a photo in the form, the server has just answered, and its answer is on the page.
+if (isShared) sources.sharedPhoto().then(take);
+else if (ids.length) form.photo.value || act(restore);
+else if (saved.ids?.length) say(sentences.photo_gone, "problem");
+else if (saved.awaited && isFresh) say(sentences.photo_lost, "problem");
+
+sources.listen({
+  onPhoto: take,
+  onOpen: () => (closeDevices(), (album.awaited = true), photos.save()),
+  onCancel: () => ((album.awaited = false), photos.save()),
+});
+sources.install();

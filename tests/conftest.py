@@ -66,7 +66,7 @@ def make_app(redis_url):
     with ExitStack() as stack:
 
         def make(**settings):
-            app = create_app(Settings(redis_url=redis_url, **settings))
+            app = create_app(Settings(redis_url=redis_url, **{"access": "open"} | settings))
             stack.callback(app.extensions["seesay"].decoders.close)
             return app
 

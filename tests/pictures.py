@@ -11,6 +11,16 @@ import model.photo  # noqa: F401  Teaches Pillow to write HEIC.
 
 CORNERS = [(200, 40, 40), (40, 160, 60), (40, 60, 200), (230, 220, 60)]
 
+LETTER = """Dear Ms Reader,
+
+Your library books are due back at the end of this
+month, and you can renew them by telephone.
+
+We have also put aside the talking book that you
+asked for, and will keep it until the spring.
+
+Yours sincerely, the library""".splitlines()
+
 
 def quarters(size=(640, 480)):
     """A different colour in each quarter, so that any turn or flip shows."""

@@ -36,6 +36,7 @@ def run_worker(name: Name, settings: Settings) -> None:
         from worker import study
 
         networks, tidy = study.loaded()[0], study.forget_gone  # type: ignore[assignment]
+        study.hearing()
     networks.warm()
     gc.freeze()  # Or each full collection walks all of torch, in the middle of someone's question.
     redis = connect(settings)
@@ -47,6 +48,8 @@ def run_worker(name: Name, settings: Settings) -> None:
         worker.work(logging_level="WARNING")
     except RedisError as error:
         raise Problem(f"Cannot reach the Redis in REDIS_URL: {error}") from error
+    finally:
+        gc.unfreeze()  # Or zxing-cpp's bindings report a page of leaks as the worker ends.
 
 
 def _every_second(queues: Queues, name: Name, tidy: Callable[[], None]) -> None:

@@ -31,6 +31,9 @@ class Queues:
     def study_question(self, photo: str) -> None:
         self._enqueue(self.study, "worker.study.study_question", photo, first=True)
 
+    def hear(self, recording: str) -> None:
+        self._enqueue(self.study, "worker.study.hear", recording, first=True)
+
     def are_full(self) -> bool:
         glance, study = self.redis.pipeline().llen(self.glance.key).llen(self.study.key).execute()
         return bool(glance >= self.settings.max_waiting or study >= self.settings.max_waiting_study)
@@ -50,13 +53,13 @@ class Queues:
         names = ["glance", "study"] if self.has_study() else ["glance"]
         return bool(self.redis.exists(*(f"seesay:ready:{name}" for name in names)) == len(names))
 
-    def _enqueue(self, queue: Queue, job: str, photo: str, first: bool = False) -> None:
+    def _enqueue(self, queue: Queue, job: str, subject: str, first: bool = False) -> None:
         # RQ logs and keeps a job's arguments, so the job gets an id alone. It is named in a string
         # because importing it would bring torch into the web process.
         together = self.redis.pipeline()
         queue.enqueue_call(
             job,
-            (photo,),
+            (subject,),
             # The study's words put off a question's deadline, so its jobs may outlast one.
             timeout=self.settings.answer_seconds * (4 if queue is self.study else 1),
             ttl=self.settings.keep_seconds,

@@ -120,6 +120,17 @@ class Store:
             raise Refusal("photo_gone")
         return text.decode()
 
+    def questions(self, photo: str) -> list[Json]:
+        asked = (QuestionId(photo, number + 1) for number in range(self.count_questions(photo)))
+        return [
+            {
+                "id": str(each),
+                "question": self.text(each),
+                "result": self.result(each).as_json(SHOWN_CANDIDATES),
+            }
+            for each in asked
+        ]
+
     def open_questions(self, photo: str) -> list[tuple[QuestionId, str]]:
         """Those with no final result, oldest first, with their text."""
         fields = self.redis.hkeys(_keys(photo)[0])

@@ -9,12 +9,14 @@ from threading import Lock
 from cachetools import LRUCache
 from pydantic_core import to_json
 
+from model.hearing import Hearing
 from model.sentences import Refusal
 from model.settings import read_settings
 from model.study.asking import REMEMBERED, Turn
 from model.study.notes import Notes
 from model.study.scene import Scene
 from model.study.study import Study
+from worker import recordings
 from worker.connection import connect
 from worker.queues import Queues
 from worker.store import QuestionId, Store
@@ -61,6 +63,24 @@ def _study_question(photo: str) -> None:
                 store.give_up(question)  # Does nothing once it is answered.
                 if store.open_questions(photo):
                     queues.study_question(photo)
+
+
+@cache
+def hearing() -> Hearing:
+    study, store, _ = loaded()
+    return Hearing(store.settings.listener, study.device)
+
+
+def hear(name: str) -> None:
+    redis = loaded()[1].redis
+    found = {"refusal": "not_heard"}
+    try:
+        if recording := recordings.waiting(redis, name):
+            found = {"text": hearing().transcribe(recording)}
+    except Refusal as refusal:
+        found = {"refusal": refusal.code}
+    finally:
+        recordings.reply(redis, name, found)
 
 
 def forget_gone() -> None:

@@ -35,7 +35,7 @@ def answer(ask: Ask, scene: Scene, weigh: Weigh) -> Result:
         case "warning":
             return hazards.answer(ask, scene, weigh)
         case "read":
-            return _read(ask, scene, weigh)
+            return quoting.in_paragraphs(_read(ask, scene, weigh), ask, scene)
         case "figure":
             return _figure(ask, scene, weigh)
         case "match":

@@ -1,5 +1,6 @@
 """Finds where the lines of text are, looking closer only where there may be small print."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import cv2
@@ -31,15 +32,21 @@ def find_boxes(picture: Pixels, detect: Detect) -> list[Corners]:
     while scale < 0.7:
         boxes += [box for box in found if size(box)[1] * scale >= SMALL]
         found = [box for box in found if size(box)[1] * scale < SMALL]
-        hints = [*found, *(_fine_detail(picture, 2 * scale, boxes) if first else ())]
+        # From afar, a line of small print can pass for a short word in a larger one.
+        lines = [
+            box for box in boxes if max(size(box)) > 7 * min(size(box)) or size(box)[1] * scale > LARGE / 2
+        ]
+        hints = [*found, *(_fine_detail(picture, 2 * scale, lines) if first else ())]
         if not hints:
             break
         region = _around(np.concatenate(hints), round(24 / scale), width, height)
-        closer = min(2 * scale, 1, (MOST_PIXELS / ((region[2] - region[0]) * (region[3] - region[1]))) ** 0.5)
+        closer = _closer(scale, (region[2] - region[0]) * (region[3] - region[1]))
         if closer < 1.4 * scale:
             break
         scale, first = closer, False
-        found = [box for box in _look(picture, region, scale, detect) if not _is_within(box, boxes)]
+        found = [box for box in _look(picture, region, scale, detect) if not _is_within(box, lines)]
+        boxes = [box for box in boxes if not any(_is_small_print_in(box, other) for other in found)]
+        found = [box for box in found if not _is_within(box, boxes)]
     return boxes + found
 
 
@@ -58,6 +65,11 @@ def scaled(picture: Pixels, scale: float) -> Pixels:
     shape = [max(1, round(side * scale)) for side in picture.shape[1::-1]]
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(picture, shape, interpolation=method), np.uint8)
+
+
+def _closer(scale: float, area: int) -> float:
+    """Twice the size, and for a small region as large as costs no more than the overview did."""
+    return min(max(2 * scale, OVERVIEW / math.sqrt(area)), 1, math.sqrt(MOST_PIXELS / area))
 
 
 def _look(picture: Pixels, region: Region, scale: float, detect: Detect) -> list[Corners]:
@@ -95,6 +107,11 @@ def _fine_detail(picture: Pixels, scale: float, boxes: Sequence[Corners]) -> lis
 def _around(points: Corners, margin: int, width: int, height: int) -> Region:
     (left, top), (right, bottom) = points.min(0).astype(int) - margin, points.max(0).astype(int) + margin
     return max(left, 0), max(top, 0), min(right, width), min(bottom, height)
+
+
+def _is_small_print_in(box: Corners, other: Corners) -> bool:
+    height, length = sorted(size(other))
+    return length > 3 * height and height < 0.6 * min(size(box)) and _is_within(other, [box])
 
 
 def _is_within(box: Corners, others: Sequence[Corners]) -> bool:

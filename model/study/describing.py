@@ -16,6 +16,8 @@ from model.topics import HAZARD
 MOST_TOKENS = 100
 MOST_SENTENCES = 4
 PRINT_CHARACTERS = 80
+TOO_BLURRED = 1
+"""The log odds of blur past which the model describes things that are not there."""
 
 OF_PRINT = re.compile(r"(?i)\b(reads?|says?|stat(es|ing)|titled|labell?ed|named|words?|dated|priced)\b")
 OF_SAFETY = re.compile(
@@ -34,6 +36,8 @@ OPENING = re.compile(
 
 def describe(ask: Ask, scene: Scene) -> Generator[str, None, None]:
     """Nothing, if none of the model's sentences may be said."""
+    if scene.notes.blank or scene.notes.blur > TOO_BLURRED:
+        return
     request = "Describe this photo in detail."
     if not re.search(
         r"^(more|about)|\b(this|it|photo|picture|image|see)( to me| for me| in \w* ?detail)?$", ask.text
@@ -50,7 +54,9 @@ def describe(ask: Ask, scene: Scene) -> Generator[str, None, None]:
                 break
     if said and (text := headline(scene, PRINT_CHARACTERS)):
         yield sentences.reads("largest", text)
-    if said and (light := colours.poor_light(scene.colours)):
+    if said and (flaws := [advice for advice in scene.notes.advice if advice.fault != "framing"]):
+        yield flaws[0].message
+    elif said and (light := colours.poor_light(scene.colours)):
         yield sentences.LIGHT[light]
 
 

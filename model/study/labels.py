@@ -113,7 +113,7 @@ def sort_of(question: str) -> Sort:
 
 
 def find_figure(question: str, lines: Sequence[Line]) -> Quote | None:
-    """The figure with the label asked for, or else the only one of a telling shape.
+    """The figure with the label asked for, or else the few of a telling shape.
 
     It counts as labelled only if nothing else on its line could change its meaning. Where something
     could, as in "Total savings 3.20", the whole line stands in its place."""
@@ -124,12 +124,17 @@ def find_figure(question: str, lines: Sequence[Line]) -> Quote | None:
     if found:
         return found[0]
     found = [Quote(match[0], (line,)) for line in lines for match in sort.shape.finditer(line.text)]
-    if len({quote.words for quote in found}) != 1 or not fits(question, found[0], lines):
+    found = [quote for quote in found if fits(question, quote, lines)]
+    if not 0 < len(found) <= 3:
         return None
-    alone = found[0].words == found[0].text
+    alone = len(found) == 1 and found[0].words == found[0].text
     if sort.shape in (CODE, AMOUNT, DURATION):
         return found[0] if alone and len(lines) == 1 and sort not in SORTS else None
-    return replace(found[0], labelled=bool(BARE.fullmatch(question))) if alone else _whole(found[0].lines)
+    return (
+        replace(found[0], labelled=bool(BARE.fullmatch(question)))
+        if alone
+        else _whole([*dict.fromkeys(quote.lines[0] for quote in found)])
+    )
 
 
 def fits(question: str, quote: Quote, lines: Sequence[Line]) -> bool:
@@ -142,10 +147,10 @@ def fits(question: str, quote: Quote, lines: Sequence[Line]) -> bool:
         return not (asked := NUTRIENT.search(question)) or asked[1] in quote.text.lower()
     if sort.shape is not CODE and not sort.shape.search(quote.text):
         return False
-    if not sort.printed or sort.printed.search(quote.text):
-        return True
     at = lines.index(quote.lines[0])
     heading = lines[at - 1].text if at and not has_figure(lines[at - 1].text) else ""
+    if not sort.printed or sort.printed.search(f"{heading} {quote.text}"):
+        return True
     if sort.shape is CODE and (DATE.search(quote.text) or re.search(CURRENCY, quote.text)):
         return False
     rivals = (other.printed for other in SORTS if other.printed and sort.shape in (other.shape, CODE))

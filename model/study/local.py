@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from transformers import AutoModelForImageTextToText, AutoProcessor, TextIteratorStreamer
 
 from model import hub
-from model.device import cpu_has
+from model.device import fastest_dtype
 from model.problem import Problem
 
 
@@ -21,12 +21,11 @@ class LocalChat:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self.folder = hub.fetch_model(name)
-        fast = device.type == "cuda" or cpu_has("avx512_bf16", "amx_bf16")
         try:
             # One tile, where SmolVLM would cut 13: small print is the reader's work.
             self.processor: Any = AutoProcessor.from_pretrained(self.folder, do_image_splitting=False)
             self.network: Any = AutoModelForImageTextToText.from_pretrained(
-                self.folder, dtype=torch.bfloat16 if fast else torch.float32, use_safetensors=True
+                self.folder, dtype=fastest_dtype(device), use_safetensors=True
             )
         except (OSError, ValueError, SafetensorError) as error:
             raise Problem(

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 from model import sentences
 from model.result import Result
@@ -12,20 +14,46 @@ from model.study.reading import Line, Reading, as_prose
 from model.study.replies import SCANNED, cannot_tell, reply, retake
 from model.study.scene import Scene
 
+LONG = 200  # Characters, which take about fifteen seconds to hear.
 MOST_CHECKED = 6
 """Lines given a second reading for one question, at about a second each."""
 
 
 def quoted(lines: Sequence[Line], scene: Scene) -> str:
+    return as_prose(_masked(lines, scene))
+
+
+def _masked(lines: Sequence[Line], scene: Scene) -> list[str]:
     """The lines as printed, except for any dose that has not been read twice."""
     doses = [line for line in lines if scene.is_medicine and medicine.may_be_dose(line.text)]
     unread = [line for at, line in enumerate(doses) if at >= MOST_CHECKED or scene.doubt(line)]
-    return as_prose(
-        [
-            medicine.without_figures(line.text, sentences.UNREAD_DOSE) if line in unread else _marked(line)
-            for line in lines
-        ]
-    )
+    return [
+        medicine.without_figures(line.text, sentences.UNREAD_DOSE) if line in unread else _marked(line)
+        for line in lines
+    ]
+
+
+def in_paragraphs(result: Result, ask: Ask, scene: Scene) -> Result:
+    """A long reading also gets its paragraphs, and a summary that keeps its doubts and advice."""
+    lines = _wanted(ask, scene) or []
+    texts = _masked(lines, scene)
+    text = as_prose(texts)
+    if len(text) < LONG or not result.spoken or result.verdict == "cannot_tell":
+        return result
+    starts = [at for at in range(len(lines)) if not at or not lines[at - 1].is_above(lines[at])]
+    paragraphs = tuple(as_prose(texts[start:end]) for start, end in pairwise([*starts, None]))
+    short = sentences.long_reading(texts[0].rstrip(".,"), len(text.split()), len(paragraphs))
+    summary = result.spoken.replace(sentences.reads("all", text), short)
+    return replace(result, paragraphs=paragraphs, summary=summary)
+
+
+def _wanted(ask: Ask, scene: Scene) -> list[Line] | None:
+    """From any heading that the question names. None if ingredients are asked for and not in view."""
+    lines = scene.notes.reading.legible
+    if not (heading := re.search(r"ingredient|direction|instruction", ask.text)):
+        return lines
+    start = next((at for at, line in enumerate(lines) if heading[0] in line.text.lower()), None)
+    return None if start is None and heading[0] == "ingredient" else lines[start:]
 
 
 def _marked(line: Line) -> str:
@@ -47,12 +75,8 @@ def _is_wordy(text: str) -> bool:
 
 def read_out(ask: Ask, scene: Scene) -> Result:
     reading = scene.notes.reading
-    lines = reading.legible
-    if wanted := re.search(r"ingredient|direction|instruction", ask.text):
-        start = next((at for at, line in enumerate(lines) if wanted[0] in line.text.lower()), None)
-        if start is None and wanted[0] == "ingredient":
-            return cannot_tell(sentences.NOT_SEEN)
-        lines = lines[start:]
+    if (lines := _wanted(ask, scene)) is None:
+        return cannot_tell(sentences.NOT_SEEN)
     if not lines:
         return barcodes(scene) if scene.notes.barcodes else cannot_tell(retake(scene, sentences.NO_TEXT))
     text = quoted(lines, scene)

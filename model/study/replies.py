@@ -1,7 +1,6 @@
 """The parts that every reply of the study is made from."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from model import sentences
 from model.result import Result, Verdict
@@ -30,13 +29,19 @@ def joined(results: Sequence[Result], more: bool) -> Result:
     verdicts = {result.verdict for result in results}
     if len(results) == 1 or verdicts == {"cannot_tell"}:
         others = [(result.spoken or "").removeprefix(sentences.cannot_tell("")) for result in results[1:]]
-        return replace(main, spoken=" ".join(filter(None, [main.spoken, *others, rest])))
+        return _followed(main, *others, rest) if others or rest else main
     parts = [
         f"{ordinal} {result.spoken}" for ordinal, result in zip(sentences.ORDINALS, results, strict=False)
     ]
     if verdicts == {"sure"}:
         return reply("sure", main.answer, main.confidence, *parts, rest)
     return reply("unsure", main.answer, main.confidence, sentences.NOT_SURE_OF_ALL, *parts, rest)
+
+
+def _followed(result: Result, *more: str) -> Result:
+    return reply(
+        result.verdict or "cannot_tell", result.answer, result.confidence, result.spoken or "", *more
+    )
 
 
 def retake(scene: Scene, otherwise: str = "") -> str:

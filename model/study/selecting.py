@@ -96,7 +96,7 @@ def _fit_signs(rows: Sequence[Row]) -> Selector:
 
 
 def _sure_from(held: Sequence[Weighed], rows: Sequence[Row]) -> float | None:
-    """The lowest bar above which few enough answers were wrong, if there are enough to tell."""
+    """The lowest bar above which few enough answers are wrong, both as counted and as predicted."""
     best = [
         (each.options[0], row)
         for each, row in zip(held, rows, strict=True)
@@ -104,8 +104,15 @@ def _sure_from(held: Sequence[Weighed], rows: Sequence[Row]) -> float | None:
     ]
     confidence = np.array([option.confidence for option, _ in best], float)
     wrong = np.array([not is_right(option.answer, row.answers) for option, row in best])
-    bars = (bar for bar in np.arange(70, 100) / 100 if (confidence >= bar).sum() >= FEWEST_SURE)
-    return next((float(bar) for bar in bars if wrong[confidence >= bar].mean() <= WRONG_WHEN_SURE), None)
+    for bar in np.arange(70, 100) / 100:
+        sure = confidence >= bar
+        # The count alone is a few lucky answers away from a bar that is much too low.
+        if (
+            sure.sum() >= FEWEST_SURE
+            and max(wrong[sure].mean(), 1 - confidence[sure].mean()) <= WRONG_WHEN_SURE
+        ):
+            return float(bar)
+    return None
 
 
 def _regress(table: Any, shares: Sequence[float], looseness: float) -> tuple[NDArray[np.float64], float]:

@@ -105,7 +105,7 @@ class Study:
         say("")
         if ask.kind == "describe" and scene.is_medicine:
             ask = replace(ask, kind="read")  # The model might name the wrong drug.
-        elif ask.kind == "describe" and not scene.notes.blank:
+        elif ask.kind == "describe":
             told: list[str] = []
             with closing(describe(ask, scene)) as description:
                 for sentence in description:

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import socket
@@ -7,8 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
+import zxingcpp
 from redis import Redis
 
 from app import ROOT
@@ -50,13 +53,27 @@ def test_a_dead_worker_is_replaced(server, client, eventually, name):
     eventually(lambda: client.answer(client.upload(BALL), "What is this?")["source"] == "study")
 
 
+def scanned(printed):
+    """The QR code as a dark terminal shows it, two rows to a character."""
+    rows = [row for row in printed.splitlines() if row and set(row) <= set("█▀▄ ")]
+    lit = [[sign in half for sign in row] for row in rows for half in ("█▀", "█▄")]
+    return zxingcpp.read_barcode(np.kron(lit, np.full((6, 6), 255)).astype(np.uint8)).text
+
+
 def test_the_lan_is_served_over_https_and_an_outside_redis_is_used(home, redis_url, redis):
     with serving(["--lan", "--workers", "2", "--no-study"], REDIS_URL=redis_url) as started:
-        trust = ssl.create_default_context(cafile=home / "certificate.pem")
-        trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        with Client(started.url, verify=False) as stranger:
+            assert stranger.post("/api/v1/photos").status_code == 401
+            trust = ssl.create_default_context(cadata=stranger.get("/certificate.crt").content)
+        trust.verify_flags |= ssl.VERIFY_X509_STRICT
+        code = re.search("access code is ([0-9 ]+)", started.printed)[1]
+        assert subprocess.check_output([SEESAY, "code"], text=True) == f"{code}\n"
+        address = re.search(r"open (https://\S+)", started.printed)[1]
+        assert scanned(started.printed) == f"{address}/#{code.replace(' ', '')}"
         with Client(started.url, verify=trust) as client:
+            client.post("/access", data={"code": code})
             assert answers(client)
-            assert [cookie.secure for cookie in client.cookies.jar] == [True]
+            assert [cookie.secure for cookie in client.cookies.jar] == [True, True]
     assert len(redis.keys("seesay:photo:*")) == 1
 
 
@@ -65,6 +82,7 @@ def test_the_certificate_is_private_and_lasts_until_the_address_changes(tmp_path
     assert certificate(tmp_path, ["127.0.0.1"]).read_bytes() == first
     changed = certificate(tmp_path, ["127.0.0.2"])
     assert changed.read_bytes() != first
+    assert changed.read_bytes().count(b"BEGIN PRIVATE KEY") == 1  # The authority's is not kept.
     assert changed.stat().st_mode & 0o077 == 0
 
 

@@ -74,7 +74,7 @@ def test_spelled_out_measures_are_figures_too(text, figure):
         ("when does it expire", ["Packed 01/2026"], None, None),
         ("when does it expire", ["Milk", "03/2028"], "03/2028", False),
         ("what is the total", ["Subtotal $9.00", "Total $9.90", "Cash $20.00"], "$9.90", True),
-        ("how much is it", ["$1.99", "$2.49"], None, None),
+        ("how much is it", ["$1.99", "$2.49"], "$1.99, $2.49", False),
         ("what is the serial number", ["Model AB123", "S/N: XK-4471"], "XK-4471", True),
         ("what is the serial number", ["Model AB123"], None, None),
         ("how much sodium", ["Fat 3 g", "Sodium 480 mg 21%"], "480 mg", True),

@@ -52,6 +52,13 @@ def test_small_print_on_a_large_photo_is_read(read):
     assert read(picture) == ["COUGH SYRUP", "Lot 4471B expires 09/2028"]
 
 
+@pytest.mark.parametrize("size", [10, 14, 15, 16, 18])
+def test_one_line_of_small_print_alone_is_read(read, size):
+    photo = Image.new("RGB", (4032, 3024), (218, 218, 218))
+    ImageDraw.Draw(photo).text((1000, 2000), "Batch 4471B keep refrigerated", "black", font(size))
+    assert read(photo) == ["Batch 4471B keep refrigerated"]
+
+
 def test_a_display_keeps_its_sign_and_point(read):
     assert read(photographed(display("-17.5", "FREEZER"))) == ["FREEZER", "-17.5"]
 

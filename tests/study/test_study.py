@@ -11,7 +11,7 @@ from model.photo import decode
 from model.study import checking
 from model.study.asking import Turn
 from model.study.describing import is_borne_out
-from tests.pictures import saved, scene, two_cloths
+from tests.pictures import LETTER, saved, scene, two_cloths
 
 SOUP = ["Tomato Soup", "Contains: milk, celery.", "Packed 01 JAN 2026", "Best before 12 MAR 2027"]
 NAVY, BLACK = (22, 30, 72), (18, 18, 20)
@@ -57,6 +57,13 @@ def test_read_this_gives_the_text(ask, soup):
     result = ask(soup, "Read this")
     assert result.verdict == "sure"
     assert all(line in result.spoken for line in SOUP)
+
+
+def test_a_long_reading_has_paragraphs_and_a_summary(ask):
+    result = ask(photographed(label(LETTER, 22)), "Read the text")
+    assert [paragraph.split()[0] for paragraph in result.paragraphs] == ["Dear", "Your", "We", "Yours"]
+    assert result.summary == 'It starts: "Dear Ms Reader". 46 words in 4 paragraphs follow on the page.'
+    assert all(paragraph in result.spoken for paragraph in result.paragraphs)
 
 
 def test_a_date_is_quoted_with_its_line(ask, soup):
@@ -173,6 +180,12 @@ def test_colour_is_not_judged_in_poor_light(ask, look, gains, light):
     seen = look(lit(two_cloths("grey", "red"), *gains))
     for question in ("What colour is this?", "Do these match?"):
         assert ask(seen, question).spoken == sentences.cannot_tell(sentences.LIGHT[light])
+
+
+def test_a_blur_is_not_described(ask):
+    assert ask(photographed(label(SOUP), blur=25), "Describe this").spoken == sentences.cannot_tell(
+        sentences.BLURRED
+    )
 
 
 def test_a_description_has_no_confidence_and_quotes_the_print(ask, soup):
