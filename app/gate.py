@@ -24,6 +24,8 @@ gate = Blueprint("gate", __name__)
 
 
 def lock(app: Flask, served: Service) -> None:
+    if "access" not in served.settings.model_fields_set:
+        app.logger.warning("Visitors need the access code, which `seesay code` prints.")
     storage = RedisStorage("redis://", connection_pool=served.redis.connection_pool)
     app.extensions["seesay_gate"] = read_keys(served.settings), FixedWindowRateLimiter(storage)
     app.before_request(_check)

@@ -8,7 +8,7 @@ threads = 1024
 worker_connections = 2048
 graceful_timeout = 3
 control_socket_disable = True
-loglevel = "warning"
+loglevel = "error"  # It would warn of each visit by a phone that does not yet trust the certificate.
 # SEESAY_PROXIES alone decides whether forwarded headers are believed.
 forwarded_allow_ips = ""
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 import psutil
 
-from benchmarks.glance import QUESTIONS, encoded, milliseconds, pictures, report
+from benchmarks.glance import PAUSE, QUESTIONS, encoded, milliseconds, pictures, report
 from benchmarks.server import Client, serving
 
 
@@ -16,6 +16,14 @@ def _studied(client: Client, data: bytes) -> str:
     while client.get(f"/api/v1/photos/{photo}").json()["state"] not in ("done", "failed"):
         time.sleep(0.05)
     return photo
+
+
+def _to_candidates(client: Client, data: bytes) -> float:
+    """It then waits for the answer, so that the next photo meets an idle server."""
+    time.sleep(PAUSE)
+    start = time.perf_counter()
+    events = client.events(client.ask(client.upload(data), QUESTIONS[0]))
+    return 1000 * ({event["event"]: time.perf_counter() for event in events}["candidates"] - start)
 
 
 def _answered(client: Client, photo: bytes | str, question: str) -> None:
@@ -37,6 +45,7 @@ def main(folder: Path, count: int) -> None:
 
         report("New 800 px photo and a question", [timed(data) for data in small])
         report("New 12 MP photo and a question", [timed(encoded(picture, 4032, "JPEG")) for picture in large])
+        report("Candidates for a new 800 px photo", [_to_candidates(client, data) for data in small])
         advice, later, descriptions = [], [], []
         for number, data in enumerate(small):
             start = time.perf_counter()

@@ -1,9 +1,9 @@
 """A long-lived worker: loads and warms its models once, then takes jobs until told to stop."""
 
 import gc
+import os
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -33,28 +33,33 @@ def run_worker(name: Name, settings: Settings) -> None:
 
         networks, tidy = glance.loaded()[0], lambda: None
     else:
+        os.nice(5)  # On shared cores, the glance and the page come first.
         from worker import study
 
         networks, tidy = study.loaded()[0], study.forget_gone  # type: ignore[assignment]
         study.hearing()
     networks.warm()
     gc.freeze()  # Or each full collection walks all of torch, in the middle of someone's question.
-    redis = connect(settings)
+    redis, ended = connect(settings), threading.Event()
+    pulse = threading.Thread(
+        target=_every_second, args=(Queues(connect(settings), settings), name, tidy, ended)
+    )
     try:
+        pulse.start()
         worker = Worker([name], connection=redis, serializer=JSONSerializer, worker_ttl=60)
-        queues = Queues(connect(settings), settings)
-        threading.Thread(target=_every_second, args=(queues, name, tidy), daemon=True).start()
         print(f"The {name} is ready, on {networks.device}.", file=sys.stderr, flush=True)
         worker.work(logging_level="WARNING")
     except RedisError as error:
         raise Problem(f"Cannot reach the Redis in REDIS_URL: {error}") from error
     finally:
-        gc.unfreeze()  # Or zxing-cpp's bindings report a page of leaks as the worker ends.
+        # Whatever is still held at exit, zxing-cpp's bindings report as a page of leaks.
+        ended.set()
+        gc.unfreeze()
 
 
-def _every_second(queues: Queues, name: Name, tidy: Callable[[], None]) -> None:
-    while True:
+def _every_second(queues: Queues, name: Name, tidy: Callable[[], None], ended: threading.Event) -> None:
+    while not ended.is_set():
         with suppress(RedisError):
             queues.say_ready(name, seconds=3)
             tidy()
-        time.sleep(1)
+        ended.wait(1)

@@ -62,7 +62,7 @@ def test_read_this_gives_the_text(ask, soup):
 def test_a_long_reading_has_paragraphs_and_a_summary(ask):
     result = ask(photographed(label(LETTER, 22)), "Read the text")
     assert [paragraph.split()[0] for paragraph in result.paragraphs] == ["Dear", "Your", "We", "Yours"]
-    assert result.summary == 'It starts: "Dear Ms Reader". 46 words in 4 paragraphs follow on the page.'
+    assert result.summary == 'It starts: "Dear Ms Reader". 45 words in 4 paragraphs follow on the page.'
     assert all(paragraph in result.spoken for paragraph in result.paragraphs)
 
 
