@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import psutil
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -81,6 +82,8 @@ def test_the_first_load_is_small_and_all_our_own(visit, server):
 
 @pytest.mark.skipif(not all(map(shutil.which, ["orca", "xvfb-run", "dbus-run-session"])), reason="needs Orca")
 def test_orca_says_each_thing_once_and_in_order(server, tmp_path):
+    if any(process.info["name"] == "orca" for process in psutil.process_iter(["name"])):
+        pytest.skip("Orca is in use here, and allows no second copy")
     command = [
         "xvfb-run",
         "-a",
