@@ -5,7 +5,7 @@ from model.sentences import Refusal
 from model.settings import Settings
 from worker.store import Store
 
-ANSWER = Result("done", "cat", 0.5, "unsure", "Not sure. Maybe cat.", "glance", [["cat", 0.5]])
+ANSWER = Result("done", "cat", 0.5, "unsure", "Not sure. Maybe cat.", "glance", [["cat", 0.5]], [])
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from worker.process import Worker
 from worker.queues import Queues
 from worker.store import Store
 
-GLANCED = Result("done", "box", 0.4, "unsure", "Not sure. Maybe box.", "glance", [["box", 0.4]])
+GLANCED = Result("done", "box", 0.4, "unsure", "Not sure. Maybe box.", "glance", [["box", 0.4]], [])
 SOUP = decode(saved(photographed(label(["Tomato Soup"]))), with_picture=True)
 
 
