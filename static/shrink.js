@@ -13,24 +13,29 @@ export async function forUpload(file) {
 // A JPEG with no metadata. Null if the photo has fewer than `least` pixels, or if anything goes wrong.
 export async function redrawn(file, pixels, least = 0) {
   const image = Object.assign(new Image(), { src: URL.createObjectURL(file) });
-  const canvas = document.createElement("canvas");
+  let canvas;
   try {
     await new Promise((resolve, reject) => Object.assign(image, { onload: resolve, onerror: reject }));
-    const area = image.naturalWidth * image.naturalHeight;
-    if (area < least) return null;
-    const scale = Math.min(1, Math.sqrt(pixels / area));
-    canvas.width = Math.floor(image.naturalWidth * scale);
-    canvas.height = Math.floor(image.naturalHeight * scale);
-    const context = Object.assign(canvas.getContext("2d"), { fillStyle: "white", imageSmoothingQuality: "high" });
-    context.fillRect(0, 0, canvas.width, canvas.height);
-    context.drawImage(image, 0, 0, canvas.width, canvas.height);
+    if (image.naturalWidth * image.naturalHeight < least) return null;
+    canvas = drawn(image, image.naturalWidth, image.naturalHeight, pixels);
     return isBlank(canvas) ? null : await asJpeg(canvas);
   } catch {
     return null;
   } finally {
     URL.revokeObjectURL(image.src);
-    canvas.width = 0; // Safari limits the memory of all canvases together.
+    if (canvas) canvas.width = 0; // Safari limits the memory of all canvases together.
   }
+}
+
+// An image or a video's frame on white, at no more than so many pixels.
+export function drawn(source, width, height, pixels = SERVER_PIXELS) {
+  const scale = Math.min(1, Math.sqrt(pixels / (width * height)));
+  const size = { width: Math.floor(width * scale), height: Math.floor(height * scale) };
+  const canvas = Object.assign(document.createElement("canvas"), size);
+  const context = Object.assign(canvas.getContext("2d"), { fillStyle: "white", imageSmoothingQuality: "high" });
+  context.fillRect(0, 0, canvas.width, canvas.height);
+  context.drawImage(source, 0, 0, canvas.width, canvas.height);
+  return canvas;
 }
 
 export const asJpeg = (canvas) => new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.92));

@@ -2,7 +2,7 @@
 
 import { open } from "./devices.js";
 import { sentences } from "./sentences.js";
-import { asJpeg, sampled } from "./shrink.js";
+import { asJpeg, drawn, sampled } from "./shrink.js";
 import { cue } from "./sounds.js";
 import { pause } from "./turn.js";
 
@@ -29,11 +29,7 @@ export async function aim({ signal, tell, remind }) {
     tell(sentences.aim);
     await steadied(stream, signal, tell);
     cue("taken");
-    const scale = Math.min(1, Math.sqrt(13e6 / (video.videoWidth * video.videoHeight)));
-    const size = { width: video.videoWidth * scale, height: video.videoHeight * scale };
-    const canvas = Object.assign(document.createElement("canvas"), size);
-    canvas.getContext("2d").drawImage(video, 0, 0, canvas.width, canvas.height);
-    const photo = await asJpeg(canvas);
+    const photo = await asJpeg(drawn(video, video.videoWidth, video.videoHeight));
     signal.throwIfAborted();
     return photo;
   } finally {

@@ -128,7 +128,8 @@ def _scene(photo: str) -> Scene | None:
     except Exception:
         store.learn(photo, {"study_by": "0"})
         raise
-    store.learn(photo, {"notes": scene.notes.to_json(), "described": to_json(scene.notes.described())})
+    if not notes:
+        store.learn(photo, {"notes": scene.notes.to_json(), "described": to_json(scene.notes.described())})
     with scenes_lock:
         scenes[photo] = scene
     return scene

@@ -69,21 +69,11 @@ def figure(quote: Quote, confidence: float | None, scene: Scene, caution: str = 
     reason = why(doubt, quote.lines, scene) if doubt and doubt != "unmeasured" else ""
     if doubt == "way_up" and (turned := upside_down(quote.words)):
         reason = f"{sentences.or_upside_down(turned)} {reason}"
-    if (
-        not line
-        and re.search(r"[A-Za-z]{3}.* |\d.* [A-Za-z]{2}", quote.words)
-        and not DATE.fullmatch(quote.words)
-    ):
-        return reply(
-            "unsure",
-            quote.words,
-            confidence,
-            sentences.NOT_SURE,
-            sentences.reads("line", quote.text),
-            reason,
-            caution,
-        )
-    return reply("unsure", quote.words, confidence, sentences.unsure(quote.words), line, reason, caution)
+    guess = sentences.unsure(quote.words)
+    wordy = re.search(r"[A-Za-z]{3}.* |\d.* [A-Za-z]{2}", quote.words) and not DATE.fullmatch(quote.words)
+    if wordy and not line:  # A whole line is quoted, not guessed.
+        guess, line = sentences.NOT_SURE, sentences.reads("line", quote.text)
+    return reply("unsure", quote.words, confidence, guess, line, reason, caution)
 
 
 def _nothing_certain(best: Option | None, ask: Ask, scene: Scene) -> Result:
