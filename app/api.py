@@ -9,8 +9,8 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from app.access import owner
 from app.service import service
-from model.limits import CANDIDATES, RECORDING_BYTES, SHOWN_CANDIDATES
-from model.result import failure
+from model.limits import CANDIDATES, RECORDING_BYTES, SHOWN_CANDIDATES, checked_answer, checked_question
+from model.result import Json, failure
 from model.sentences import STOPPED, Refusal
 from worker.store import Event, QuestionId
 
@@ -61,18 +61,30 @@ def hear_question() -> ResponseReturnValue:
 
 @api.post("/photos/<photo>/questions")
 def ask(photo: str) -> ResponseReturnValue:
-    request.max_content_length = QUESTION_BYTES
-    try:
-        body = request.get_json(force=True) if request.get_data() else {}
-    except RequestEntityTooLarge:
-        raise Refusal("question_too_long") from None
-    except (BadRequest, RecursionError):
-        raise Refusal("bad_question") from None
+    body = json_body("bad_question")
     # A misspelt field must not pass for an empty question, and be answered as "What is this?".
-    if not isinstance(body, dict) or (body and "question" not in body):
+    if body and body.keys().isdisjoint(("question", "options")):
         raise Refusal("bad_question")
     text = body.get("question")
-    return {"id": str(service().ask(photo, "" if text is None else text))}, 202
+    return {"id": str(service().ask(photo, "" if text is None else text, body.get("options")))}, 202
+
+
+@api.post("/photos/<photo>/jeopardy")
+def find_questions(photo: str) -> ResponseReturnValue:
+    return service().match(photo=photo, answer=checked_answer(json_body("bad_answer").get("answer")))
+
+
+@api.post("/photos/<photo>/vector")
+def index_photo(photo: str) -> ResponseReturnValue:
+    return service().match(photo=photo)
+
+
+@api.post("/searches")
+def index_search() -> ResponseReturnValue:
+    body = json_body("bad_question")
+    return service().match(
+        question=checked_question(body.get("question", "")), answer=checked_answer(body.get("answer"))
+    )
 
 
 @api.get("/questions/<question:question>")
@@ -102,6 +114,19 @@ def follow_question(question: QuestionId) -> ResponseReturnValue:
             return "", 204  # Tells an EventSource to stop reconnecting.
     events = (event for event in service().follow(question) if not (event and event.id in heard))
     return Response(_framed(events), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+
+def json_body(refusal: str) -> Json:
+    request.max_content_length = QUESTION_BYTES
+    try:
+        body = request.get_json(force=True) if request.get_data() else {}
+    except RequestEntityTooLarge:
+        raise Refusal("question_too_long") from None
+    except (BadRequest, RecursionError):
+        raise Refusal(refusal) from None
+    if not isinstance(body, dict):
+        raise Refusal(refusal)
+    return body
 
 
 def _framed(events: Iterable[Event | None]) -> Iterator[str]:

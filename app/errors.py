@@ -18,7 +18,9 @@ STATUSES = {
     "cross_site": 403,
     "not_found": 404,
     "photo_gone": 404,
+    "donation_gone": 404,
     "wrong_method": 405,
+    "nothing_to_mark": 409,
     "file_too_large": 413,
     "too_many_pixels": 413,
     "recording_too_long": 413,
@@ -37,6 +39,9 @@ STATUSES = {
     "full": 503,
     "not_ready": 503,
     "unavailable": 503,
+    "no_answer": 503,
+    "not_stored": 503,
+    "no_room": 507,
 }
 CODES = {404: "not_found", 405: "wrong_method", 413: "file_too_large", 429: "too_fast", 500: "server_error"}
 

@@ -14,11 +14,22 @@ from worker.store import QuestionId
 
 pages = Blueprint("pages", __name__)
 
+SENTENCES = PAGE | {
+    code: REFUSALS[code]
+    for code in ("no_photo", "file_too_large", "no_answer", "photo_gone", "silence", "bad_options")
+}
+
 
 @pages.get("/")
 def start() -> ResponseReturnValue:
     owner()  # Sets the cookie now, so that two quick uploads cannot each get their own.
     return render_page()
+
+
+@pages.get("/kept")
+def find_photos() -> ResponseReturnValue:
+    owner()
+    return render_template("kept.html", sentences=SENTENCES, limits=limits)
 
 
 @pages.post("/share")  # Reached only where no service worker has taken the shared photo.
@@ -58,15 +69,12 @@ def hear_answer(question: QuestionId) -> ResponseReturnValue:
 
 def render_page(asked: str = "", result: Result | None = None, error: str = "") -> str:
     """The form is filled in with `g.photo` and `g.question`, where a view has set them."""
-    sentences = PAGE | {
-        code: REFUSALS[code] for code in ("no_photo", "file_too_large", "no_answer", "photo_gone", "silence")
-    }
     return render_template(
         "page.html",
         asked=asked,
         result=result,
         error=error,
-        sentences=sentences,
+        sentences=SENTENCES,
         limits=limits,
         keep_seconds=service().settings.keep_seconds,
     )

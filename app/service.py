@@ -1,18 +1,22 @@
 """What a person can do, shared by the API and the page without JavaScript."""
 
+import json
+import sys
+import threading
 from collections.abc import Iterator
 
 from flask import current_app
 from redis import RedisError
 
 from app.decoders import Decoders
-from model.limits import checked_question
+from model.limits import checked_options, checked_question
+from model.problem import Problem
 from model.result import Json, failure
 from model.sentences import REFUSALS, Refusal
 from model.settings import Settings
+from worker import bundles, errands
 from worker.connection import connect
 from worker.queues import Queues
-from worker.recordings import transcribed
 from worker.store import Event, QuestionId, Store, event_data
 
 QUESTIONS_PER_PHOTO = 100
@@ -26,6 +30,12 @@ class Service:
         self.store = Store(self.redis, settings)
         self.queues = Queues(self.redis, settings)
         self.decoders = Decoders(settings.decode_seconds)
+        self.closed = threading.Event()
+        threading.Thread(target=self._publish_promotions, daemon=True).start()
+
+    def close(self) -> None:
+        self.closed.set()
+        self.decoders.close()
 
     def add_photo(self, owner: str, data: bytes) -> Json:
         self._check_queue()
@@ -36,12 +46,12 @@ class Service:
         self.queues.glance_at(photo)
         return {"id": photo, "width": decoded.width, "height": decoded.height}
 
-    def ask(self, photo: str, text: object) -> QuestionId:
-        checked = checked_question(text)
+    def ask(self, photo: str, text: object, options: object = None) -> QuestionId:
+        checked = checked_question(text), checked_options(options)
         self._check_queue()
         if self.settings.rate_limit != "off" and self.store.count_questions(photo) >= QUESTIONS_PER_PHOTO:
             raise Refusal("too_many_questions")
-        question = self.store.add_question(photo, checked)
+        question = self.store.add_question(photo, *checked)
         self.queues.glance_at(photo)
         return question
 
@@ -51,7 +61,11 @@ class Service:
         if not self.queues.has_study():
             raise Refusal("no_voice")
         self._check_queue()
-        return transcribed(recording, self.queues)
+        return str(errands.sent(self.queues, "study.hear", recording, "not_heard")["text"])
+
+    def match(self, **wanted: str) -> Json:
+        self._check_queue()
+        return errands.sent(self.queues, "glance.match", json.dumps(wanted).encode())
 
     def follow(self, question: QuestionId) -> Iterator[Event | None]:
         """All the question's events up to the final one, with None for each quiet second."""
@@ -69,6 +83,18 @@ class Service:
             yield Event("", "failed", event_data(failure(str(refusal))))
         except RedisError:
             yield Event("", "failed", event_data(failure(REFUSALS["unavailable"])))
+
+    def _publish_promotions(self) -> None:
+        said = None
+        while not self.closed.is_set():
+            try:
+                bundles.publish(self.redis, self.settings.home)
+            except RedisError:
+                pass
+            except (Problem, OSError) as error:
+                if said != (said := str(error)):
+                    print(said, file=sys.stderr)
+            self.closed.wait(0.5)
 
     def _check_queue(self) -> None:
         if self.queues.are_full():

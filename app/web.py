@@ -12,6 +12,7 @@ from app.about import about
 from app.access import guard
 from app.api import api, health
 from app.errors import explain_errors
+from app.feedback import feedback
 from app.pages import pages
 from app.service import Service
 from model.limits import UPLOAD_BYTES
@@ -46,6 +47,6 @@ def create_app(settings: Settings | None = None) -> Flask:
     app.extensions["seesay"] = Service(settings)
     guard(app, app.extensions["seesay"])
     explain_errors(app)
-    for blueprint in (pages, about, api, health):
+    for blueprint in (pages, about, api, feedback, health):
         app.register_blueprint(blueprint)
     return app

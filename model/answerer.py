@@ -9,9 +9,13 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from model.calibration import Calibration, Guess
-from model.datasets import Example
+from model.example import Example
 from model.features import FeatureCache
-from model.lstm import LstmCnn
+from model.networks.attention import Attention
+from model.networks.bow import BowCnn
+from model.networks.lstm import LanguageOnly, LstmCnn
+from model.networks.parts import AnswerNetwork
+from model.regions import Attended, place
 from model.result import Result
 from model.sense import makes_sense
 from model.text import UNANSWERABLE, tokenize
@@ -20,6 +24,9 @@ from model.vgg import Look
 from model.vocabulary import UNKNOWN, Vocabulary, padded
 
 Probabilities = NDArray[np.float64]
+
+NETWORKS: dict[str, type[LstmCnn | BowCnn | Attention]]
+NETWORKS = {"lstm": LstmCnn, "bow": BowCnn, "language": LanguageOnly, "attention": Attention}
 
 
 @dataclass(frozen=True)
@@ -31,38 +38,50 @@ class Prediction:
     guess: Guess
     result: Result
     """Without its candidates, which only serving needs."""
+    attended: Attended | None
 
 
 @dataclass(frozen=True)
 class Answerer:
-    network: LstmCnn
+    network: AnswerNetwork
     vocabulary: Vocabulary
     calibration: Calibration
+
+    @property
+    def attends(self) -> bool:
+        return self.network.attends
 
     def answer(self, look: Look, question: str) -> Result:
         (prediction,) = self.predict([look], [question])
         order = np.argsort(-prediction.probabilities, kind="stable")
         answers = map(self.vocabulary.answers.__getitem__, order.tolist())
         candidates = tuple(zip(answers, prediction.probabilities[order].tolist(), strict=True))
-        return replace(prediction.result, candidates=candidates)
+        looked = None if prediction.attended is None else place(prediction.attended)
+        return replace(prediction.result, candidates=candidates, looked=looked)
 
     @torch.inference_mode()
     def predict(self, looks: Sequence[Look], questions: Sequence[str]) -> list[Prediction]:
-        device = self.network.output.weight.device
+        device = self.network.words.weight.device
         asked = [tokenize(question) for question in questions]
         numbers = padded([self.vocabulary.encode(words) for words in asked]).to(device)
         features = torch.from_numpy(np.stack([look.features for look in looks])).to(device)
-        logits = self.network.eval().with_and_without_photo(numbers, features).cpu().double()
+        regions = None
+        if self.network.attends:
+            regions = torch.from_numpy(np.array([look.regions for look in looks])).to(device)
+        logits, attention = self.network.eval().consider(numbers, features, regions)
+        logits = logits.cpu().double()
+        maps = [None] * len(looks) if attention is None else attention.float().cpu().numpy()
         tops = [self.vocabulary.answers[top] for top in logits[0].argmax(1).tolist()]
         temperatures = torch.tensor([[self.calibration.temperature(top)] for top in tops])
         seen, unseen = (logits / temperatures).softmax(2).numpy()
         predictions = []
-        for top, probabilities, without_photo, words, look in zip(
-            tops, seen, unseen, asked, looks, strict=True
+        for top, probabilities, without_photo, words, look, attended in zip(
+            tops, seen, unseen, asked, looks, maps, strict=True
         ):
             guess = self._guess(words, probabilities, without_photo)
             refused = refusal(guess, words, look.fault, self.vocabulary.understands(words))
-            predictions.append(Prediction(top, probabilities, guess, judge(guess, refused, self.calibration)))
+            result = judge(guess, refused, self.calibration)
+            predictions.append(Prediction(top, probabilities, guess, result, attended))
         return predictions
 
     def predict_all(
@@ -71,7 +90,8 @@ class Answerer:
         with tqdm(desc=title, total=len(examples), unit=" questions", delay=2, leave=False) as progress:
             for start in range(0, len(examples), 256):
                 batch = examples[start : start + 256]
-                yield from self.predict(cache.looks([e.photo for e in batch]), [e.question for e in batch])
+                looks = cache.looks([example.photo for example in batch], self.network.attends)
+                yield from self.predict(looks, [e.question for e in batch])
                 progress.update(len(batch))
 
     def _guess(self, words: list[str], seen: Probabilities, unseen: Probabilities) -> Guess:

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from model.answerer import Answerer
 from model.calibration import Calibration, Guess, kind
-from model.datasets import Example
+from model.example import Example
 from model.features import FeatureCache
 from model.scoring import is_right, share
 from model.verdict import may_be_sure
@@ -21,7 +21,11 @@ from model.verdict import may_be_sure
 WRONG_WHEN_SURE = 0.1
 
 
-def calibrated(answerer: Answerer, sources: Sequence[Sequence[Example]], cache: FeatureCache) -> Answerer:
+def calibrated(
+    answerer: Answerer, sources: Sequence[Sequence[Example]], cache: FeatureCache, cautious: bool = False
+) -> Answerer:
+    """With `cautious`, the sources may be narrow and easy, so they can lower the answerer's
+    confidence but not raise it."""
     examples = [example for source in sources for example in source]
     origins = [number for number, source in enumerate(sources) for _ in source]
 
@@ -32,12 +36,15 @@ def calibrated(answerer: Answerer, sources: Sequence[Sequence[Example]], cache: 
             torch.from_numpy(prediction.probabilities).clamp(min=1e-300).log()
         )
         shares[kind(prediction.top)].append(share(prediction.top, example.answers))
-    calibration = Calibration(
-        {
-            name: fit_temperature(torch.stack(logits[name]), torch.tensor(shares[name]))
-            for name in sorted(logits)
-        }
-    )
+    fitted = {
+        name: fit_temperature(torch.stack(logits[name]), torch.tensor(shares[name]))
+        for name in sorted(logits)
+    }
+    old = answerer.calibration
+    calibration = Calibration(fitted)
+    if cautious:
+        hotter = {name: heat for name, heat in fitted.items() if heat > old.temperatures.get(name, 1)}
+        calibration = Calibration(old.temperatures | hotter, old.weights)
 
     predictions = replace(answerer, calibration=calibration).predict_all(examples, cache, "Calibrating")
     rows = [
@@ -47,11 +54,14 @@ def calibrated(answerer: Answerer, sources: Sequence[Sequence[Example]], cache: 
     ]
     if rows:
         guesses, right, source = zip(*rows, strict=True)
-        calibration = replace(calibration, weights=fit_weights(guesses, right))
-        confidence = np.array([calibration.confidence(guess) * may_be_sure(guess) for guess in guesses])
         calibration = replace(
-            calibration, sure_from=fit_sure_from(confidence, np.array(right), np.array(source))
+            calibration, weights=(lowered if cautious else fit_weights)(guesses, right, calibration.weights)
         )
+        confidence = np.array([calibration.confidence(guess) * may_be_sure(guess) for guess in guesses])
+        bar = fit_sure_from(confidence, np.array(right), np.array(source))
+        if cautious:
+            bar = bar and old.sure_from and max(bar, old.sure_from)
+        calibration = replace(calibration, sure_from=bar)
     return replace(answerer, calibration=calibration)
 
 
@@ -67,10 +77,11 @@ def fit_temperature(logits: Tensor, shares: Tensor) -> float:
     return float(_minimise(loss, [0]).exp())
 
 
-def fit_weights(guesses: Sequence[Guess], right: Sequence[bool]) -> tuple[float, ...]:
+def fit_weights(
+    guesses: Sequence[Guess], right: Sequence[bool], start: Sequence[float] = Calibration.weights
+) -> tuple[float, ...]:
     signs = torch.tensor([guess.signs() for guess in guesses], dtype=torch.float64)
     truth = torch.tensor(right, dtype=torch.float64)
-    start = Calibration().weights
 
     def loss(weights: Tensor) -> Tensor:
         # The pull towards the plain probability matters only when there are few questions.
@@ -78,6 +89,18 @@ def fit_weights(guesses: Sequence[Guess], right: Sequence[bool]) -> tuple[float,
         return misfit + (weights - torch.tensor(start)).square().sum()
 
     return tuple(_minimise(loss, start).tolist())
+
+
+def lowered(guesses: Sequence[Guess], right: Sequence[bool], start: Sequence[float]) -> tuple[float, ...]:
+    """The same weights, with the odds of every guess cut by as much as these overstate them."""
+    odds = torch.tensor([np.dot(start, guess.signs()) for guess in guesses])
+    truth = torch.tensor(right, dtype=torch.float64)
+
+    def loss(shift: Tensor) -> Tensor:
+        misfit = functional.binary_cross_entropy_with_logits(odds + shift, truth, reduction="sum")
+        return misfit + shift.square().sum()
+
+    return (start[0] + min(0, float(_minimise(loss, [0]))), *start[1:])
 
 
 def fit_sure_from(

@@ -1,21 +1,18 @@
 """`seesay model`. Each command imports what it needs itself, so that help is instant."""
 
-import json
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+from model.options import AS_JSON, DATA, FILE, FOLDER, NEW_FILE, OPTIONS, TOP, feature_cache
 from model.problem import Commands, Problem
-from model.recipe import Recipe
-from model.result import Json
+from model.recipe import FINE_TUNING, MATCHERS, RECIPES, TRANSFER
+from model.retraining.cli import COMMANDS
+from model.terminal import report, show
 
-if TYPE_CHECKING:
-    from model.features import FeatureCache
-
-DATA = click.Path(exists=True, file_okay=False, path_type=Path)
-FOLDER = click.Path(file_okay=False, path_type=Path)
 SPLITS = click.option(
     "--split",
     "splits",
@@ -27,9 +24,9 @@ SPLITS = click.option(
 )
 
 
-@click.group(cls=Commands)
+@click.group(cls=Commands, commands=COMMANDS)
 def model() -> None:
-    """Download data, extract features, train, fit and evaluate."""
+    """Train, evaluate and promote models, and review donations."""
 
 
 @model.command()
@@ -54,7 +51,7 @@ def features(data_dirs: tuple[Path, ...], splits: tuple[str, ...]) -> None:
     """Run VGG-16 over the photos ahead of time. The other commands do so as needed."""
     from model.datasets import read_split
 
-    cache = _cache()
+    cache = feature_cache()
     for folder, split in product(data_dirs, splits):
         photos = {example.photo: None for example in read_split(folder, split)}
         new = cache.extract(photos, mirrors=split == "train")
@@ -66,38 +63,38 @@ def features(data_dirs: tuple[Path, ...], splits: tuple[str, ...]) -> None:
 @model.command()
 @click.argument("data_dirs", type=DATA, nargs=-1, required=True)
 @click.option("--out", type=FOLDER, required=True, help="A new folder for the bundle.")
-@click.option(
-    "--word-vectors",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A file in GloVe's text format.  [default: made with MiniLM]",
-)
-@click.option("--epochs", type=click.IntRange(1), default=Recipe.epochs, show_default=True)
-@click.option("--batch-size", type=click.IntRange(1), default=Recipe.batch_size, show_default=True)
-@click.option(
-    "--learning-rate",
-    type=click.FloatRange(0, 1, min_open=True),
-    default=Recipe.learning_rate,
-    show_default=True,
-)
-@click.option("--seed", type=click.IntRange(0, 2**31), default=Recipe.seed, show_default=True)
+@click.option("--network", type=click.Choice(list(RECIPES)), help="[default: lstm, or that of --from]")
+@click.option("--from", "parent", metavar="NAME", help="A bundle to fine-tune.")
+@click.option("--word-vectors", type=FILE, help="A file in GloVe's text format.  [default: made with MiniLM]")
+@click.option("--epochs", type=click.IntRange(1))
+@click.option("--batch-size", type=click.IntRange(1))
+@click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True))
+@click.option("--seed", type=click.IntRange(0, 2**31))
 def train(
     data_dirs: tuple[Path, ...],
     out: Path,
+    network: str | None,
+    parent: str | None,
     word_vectors: Path | None,
-    epochs: int,
-    batch_size: int,
-    learning_rate: float,
-    seed: int,
+    **chosen: Any,
 ) -> None:
     """Train and calibrate a bundle on the training splits of DATA_DIRS.
 
-    If it is interrupted, the same command goes on from the last whole epoch."""
+    Each network has its own epochs, batch size and learning rate. If it is interrupted, the same
+    command goes on from the last whole epoch."""
+    from model.retraining.live import find_bundle
+    from model.settings import read_settings
     from model.training import train_bundle
 
-    recipe = Recipe(epochs, batch_size, learning_rate, seed)
-    for name, scores in train_bundle(data_dirs, out, word_vectors, recipe, _cache()).items():
-        click.echo(f"\nHeld out of {name}:\n{_report(scores)}")
-    click.echo(f"\nSaved {out}. Serve it with SEESAY_MODEL={out.resolve()}")
+    start = find_bundle(read_settings(), parent).promotable() if parent else None
+    network = network or (start.manifest.network if start else "lstm")
+    recipe = RECIPES[network] if not start else FINE_TUNING if start.manifest.network == network else TRANSFER
+    recipe = replace(recipe, **{name: value for name, value in chosen.items() if value is not None})
+    for name, scores in train_bundle(
+        network, data_dirs, out, recipe, feature_cache(), word_vectors, start
+    ).items():
+        click.echo(f"\nHeld out of {name}:\n{report(scores)}")
+    click.echo(f"\nSaved {out}. `seesay model promote` puts it into service.")
 
 
 @model.command()
@@ -105,7 +102,7 @@ def train(
 @click.option("--out", type=FOLDER, required=True, help="A new folder for the bundle.")
 @click.option(
     "--more-questions",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
     help="Other questions and answers in VizWiz's layout, perhaps gzipped. Their photos are not needed.",
 )
 @click.option("--folds", type=click.IntRange(2, 10), default=4, show_default=True)
@@ -118,7 +115,7 @@ def fit(data_dir: Path, out: Path, more_questions: Path | None, folds: int, epoc
     from model.study.fitting import fit_study
 
     scores = fit_study(data_dir, out, more_questions, folds, epochs, read_settings())
-    click.echo(f"\nCross-validated:\n{_report(scores)}")
+    click.echo(f"\nCross-validated:\n{report(scores)}")
     click.echo(f"\nSaved {out}. Serve it with SEESAY_SELECTOR={out.resolve()}")
 
 
@@ -132,23 +129,22 @@ def fit(data_dir: Path, out: Path, more_questions: Path | None, folds: int, epoc
 )
 @click.option(
     "--plot",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=NEW_FILE,
     help="Draw risk against coverage, as PNG or SVG.",
 )
 @click.option(
     "--split", type=click.Choice(["train", "val", "test", "test-dev"]), default="val", show_default=True
 )
-@click.option(
-    "--results", type=click.Path(dir_okay=False, path_type=Path), help="Write the challenge's results file."
-)
-@click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
+@click.option("--results", type=NEW_FILE, help="Write the challenge's results file.")
+@AS_JSON
 def evaluate(
     data_dir: Path, name: str | None, plot: Path | None, split: str, results: Path | None, as_json: bool
 ) -> None:
     """Score a bundle on a split of DATA_DIR with the official metric."""
-    from model.bundle import find_bundle, network_in
     from model.datasets import read_split
     from model.evaluation import plot_risk, write_results
+    from model.manifest import GLANCE
+    from model.retraining.live import find_bundle, live_bundle
     from model.settings import read_settings
 
     if split.startswith("test") and not results:
@@ -160,41 +156,48 @@ def evaluate(
             raise Problem(f"{written} may be part of the data set. Write the results somewhere else.")
         written.parent.mkdir(parents=True, exist_ok=True)
     settings = read_settings()
-    folder = find_bundle(name or settings.model)
-    examples = read_split(data_dir, split)
-    if network_in(folder) == "study":
+    bundle = find_bundle(settings, name) if name else live_bundle(settings, GLANCE)
+    if (plot and bundle.role in MATCHERS) or (results and bundle.role not in (GLANCE, "study", "choice")):
+        raise Problem(f"{bundle.manifest.network} has no {'verdicts to plot' if plot else 'results file'}.")
+    examples = read_split(data_dir, split, choices=bundle.role == "choice")
+    if bundle.role == "study":
         from model.study.evaluation import evaluate_pipeline
 
         answers, given, scores = evaluate_pipeline(
-            settings.model_copy(update={"selector": str(folder)}), data_dir, examples
+            settings.model_copy(update={"selector": name}), data_dir, examples
         )
     else:
-        from model.evaluation import evaluate_glance
+        from model.bundle import load_as_served
+        from model.training import evaluated
 
-        answers, given, scores = evaluate_glance(folder, examples, _cache())
+        cache = feature_cache()
+        answers, given, scores = evaluated(load_as_served(bundle, cache), examples, cache)
     if results:
         write_results(results, examples, answers)
     if plot:
         plot_risk(plot, examples, given)
-    click.echo(json.dumps(scores) if as_json else _report(scores))
+    show(scores, as_json)
 
 
-def _cache() -> "FeatureCache":
-    from model.device import choose_device
-    from model.features import FeatureCache
+@model.command()
+@click.option("--model", "name", metavar="NAME", help="A bundle.  [default: the glance served]")
+@click.option("--photo", type=FILE)
+@click.option("--question", default="")
+@click.option("--answer", default="", help="For image-retrieval and jeopardy.")
+@OPTIONS
+@click.option(
+    "--among", type=DATA, help="What to retrieve from: a folder of photos, or a data set's questions."
+)
+@click.option("--draw", type=NEW_FILE, help="For attention: the photo, lit where it looked, as PNG or JPEG.")
+@TOP
+@AS_JSON
+def predict(name: str | None, options: tuple[str, ...], top: int, as_json: bool, **given: Any) -> None:
+    """Run one bundle on one query."""
+    from model.manifest import GLANCE
+    from model.predicting import Given, predict
+    from model.retraining.live import find_bundle, live_bundle
     from model.settings import read_settings
 
     settings = read_settings()
-    return FeatureCache(settings.home, choose_device(settings))
-
-
-def _report(scores: Json, indent: str = "") -> str:
-    """Plain lines, which a screen reader reads better than a table."""
-    lines = []
-    for key, value in scores.items():
-        label = f"{indent}{key.replace('_', ' ')}:"
-        if isinstance(value, dict):
-            lines += [label, _report(value, indent + "  ")]
-        elif value is not None:
-            lines.append(f"{label} {value}")
-    return "\n".join(lines)
+    bundle = find_bundle(settings, name).promotable() if name else live_bundle(settings, GLANCE)
+    show(predict(bundle, Given(option=options, **given), top, feature_cache()), as_json)

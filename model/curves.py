@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-MEASURES = {"loss": "Cross-entropy", "accuracy": "Commonest answer matched, of those listed (%)"}
+MEASURES = {"loss": "Cross-entropy", "accuracy": "Best answer or document ranked first (%)"}
 
 
 def draw_curves(curves: Sequence[Mapping[str, float]], path: Path) -> None:

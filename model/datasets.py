@@ -1,4 +1,4 @@
-"""Reads VQA v1, VQA v2 and VizWiz folders as they unzip."""
+"""Reads VQA v1, VQA v2 and VizWiz folders as they unzip, and folders of an admin's own."""
 
 import codecs
 import os
@@ -7,48 +7,48 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import ijson
 from tqdm import tqdm
 
+from model.example import Example
+from model.own_data import read_sheet
 from model.photo import Photo, decode
 from model.problem import Problem
 from model.result import Json
 from model.sentences import Refusal
+from model.sheets import SUFFIXES
 from model.text import normalise
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
-    """A question. Its strings are interned, as there are millions and most repeat."""
-
-    id: int | str
-    """What the challenge knows it by: VQA's question id, or VizWiz's photo name."""
-    photo: str
-    question: str
-    answers: tuple[str, ...] = ()
-    """Normalised. Empty in a test split."""
-    answer_type: str = "other"
-    answerable: bool = True
-
-
-def read_split(folder: Path, split: str) -> list[Example]:
-    files = _files(folder)
+def read_split(folder: Path, split: str, choices: bool = False) -> list[Example]:
+    """`folder` may also be a sheet, with its photos beside it. `choices` reads any official lists."""
+    if folder.is_file():
+        return read_sheet(folder, split, files_under(folder.parent))
+    files = files_under(folder)
     vqa = rf"((v2_)?OpenEnded_mscoco_{split}201[45]|{split})_questions\.json"
-    found = _matching(files, rf"{vqa}|{split}\.json")
-    if not found:
+    listed = rf"MultipleChoice_mscoco_{split}201[45]_questions\.json"
+    if not (found := _matching(files, rf"{vqa}|{split}\.json") or _matching(files, listed)):
+        sheets = [name for name in files if name.lower().endswith(SUFFIXES) and name[0] not in ".~"]
+        # A sheet named for another split is left alone. Any other might hold rows that are wanted.
+        others = {"train", "val", "test"} - {split}
+        if paths := [
+            path for name in sheets if Path(name).stem.lower() not in others for path in files[name]
+        ]:
+            return read_sheet(_only(paths), split, files)
         raise Problem(
             f"{folder} has no {split} split. Expected VQA's OpenEnded_mscoco_{split}*_questions.json, "
-            f"{split}_questions.json or VizWiz's {split}.json in it."
+            f"{split}_questions.json, VizWiz's {split}.json, or a CSV or JSON Lines file in it."
         )
     questions = _only(found)
     if questions.name == f"{split}.json":
         examples = _read_vizwiz(questions, files)
     else:
-        examples = _read_vqa(questions, files)
+        lists = files.get(questions.name.replace("OpenEnded", "MultipleChoice")) if choices else None
+        examples = _read_vqa(_only(lists) if lists else questions, files)
         if not split.startswith("test"):
             _add_annotations(examples, questions, files)
     if not examples:
@@ -60,7 +60,7 @@ def read_split(folder: Path, split: str) -> list[Example]:
 
 def read_votes(folder: Path) -> dict[str, Json]:
     """How many of five people saw each flaw, by photo, if the folder has VizWiz's quality.json."""
-    if not (paths := _files(folder).get("quality.json")):
+    if not (paths := files_under(folder).get("quality.json")):
         return {}
     with _rows(_only(paths), "item") as rows:
         return {row["image"]: {flaw: int(row["flaws"][flaw]) for flaw in ("BLR", "NON")} for row in rows}
@@ -69,8 +69,8 @@ def read_votes(folder: Path) -> dict[str, Json]:
 def read_photo(path: str, with_picture: bool = False) -> Photo:
     try:
         return decode(Path(path).read_bytes(), with_picture)
-    except Refusal as refusal:
-        raise Problem(f"{path}: {refusal}") from refusal
+    except (Refusal, OSError) as error:
+        raise Problem(f"{path}: {error}") from error
 
 
 def _read_vizwiz(path: Path, files: dict[str, list[str]]) -> list[Example]:
@@ -89,13 +89,18 @@ def _read_vqa(path: Path, files: dict[str, list[str]]) -> list[Example]:
     photos = {int(match[1]): files[match[0]] for match in numbered if match}
     with _rows(path, "questions.item") as rows:
         return [
-            Example(row["question_id"], _photo(photos, row["image_id"], path), sys.intern(row["question"]))
+            Example(
+                row["question_id"],
+                _photo(photos, row["image_id"], path),
+                sys.intern(row["question"]),
+                choices=tuple(map(sys.intern, row.get("multiple_choices", ()))),
+            )
             for row in rows
         ]
 
 
 def _add_annotations(examples: list[Example], questions: Path, files: dict[str, list[str]]) -> None:
-    name = questions.name.replace("OpenEnded_", "").replace("_questions", "_annotations")
+    name = re.sub("OpenEnded_|MultipleChoice_", "", questions.name).replace("_questions", "_annotations")
     if name not in files:
         raise Problem(f"{questions} needs its answers, {name}, in the same data folder.")
     places = {example.id: place for place, example in enumerate(examples)}
@@ -141,7 +146,7 @@ def _rows(path: Path, prefix: str) -> Iterator[Iterator[dict[str, Any]]]:
         ) from error
 
 
-def _files(folder: Path) -> dict[str, list[str]]:
+def files_under(folder: Path) -> dict[str, list[str]]:
     """The paths of each file name under the folder. Links count, so that sets can share photos."""
     files = defaultdict(list)
     seen = set()

@@ -7,13 +7,11 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 from tqdm import tqdm
 
 from model.curves import draw_curves
 from model.device import cpu_has
-from model.lessons import Lessons
-from model.lstm import LstmCnn
+from model.lessons import Course
 from model.problem import Problem
 from model.recipe import Recipe
 
@@ -23,12 +21,12 @@ TEACHER_WEIGHT = 1.5
 
 
 def run_epochs(
-    network: LstmCnn, lessons: Lessons, checks: Lessons, recipe: Recipe, out: Path, fingerprint: str
+    network: nn.Module, lessons: Course, checks: Course, recipe: Recipe, out: Path, fingerprint: str
 ) -> list[dict[str, float]]:
     """Trains the network in place, and returns the learning curves."""
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     # The network's own average over the last epoch or so, which it also learns to agree with.
-    teacher = copy.deepcopy(network).to(lessons.cache.device).eval().requires_grad_(False)
+    teacher = copy.deepcopy(network).to(next(network.parameters()).device).eval().requires_grad_(False)
     parts: dict[str, nn.Module | torch.optim.Optimizer]
     parts = {"network": network, "teacher": teacher, "optimiser": optimiser}
     curves: list[dict[str, float]] = []
@@ -52,7 +50,7 @@ def run_epochs(
         with torch.no_grad():
             network.eval()
             point |= _measure(
-                "held_out", ((network(*batch[:2]), batch.shares) for batch in checks.in_order(256))
+                "held_out", ((network(*batch.inputs), batch.shares) for batch in checks.in_order(256))
             )
         curves.append(point)
         state = {name: part.state_dict() for name, part in parts.items()}
@@ -65,32 +63,37 @@ def run_epochs(
 
 
 def _epoch(
-    network: LstmCnn,
-    teacher: LstmCnn,
+    network: nn.Module,
+    teacher: nn.Module,
     optimiser: torch.optim.Optimizer,
-    lessons: Lessons,
+    lessons: Course,
     recipe: Recipe,
     epoch: int,
 ) -> Iterator[tuple[Tensor, Tensor]]:
     """Learns from each batch, and yields its logits and targets."""
-    device = lessons.cache.device.type
+    device = next(network.parameters()).device.type
     halves = torch.cuda.is_bf16_supported(False) if device == "cuda" else cpu_has("avx512_bf16")
     steps = math.ceil(len(lessons) / recipe.batch_size)
     network.train()
     batches = tqdm(lessons.shuffled(recipe.batch_size), f"Epoch {epoch + 1}", steps, leave=False)
-    for step, (words, features, shares) in enumerate(batches):
+    for step, (inputs, shares) in enumerate(batches):
         progress = (epoch + (step + 0.5) / steps) / recipe.epochs
         optimiser.param_groups[0]["lr"] = recipe.learning_rate * _pace(progress)
         with torch.autocast(device, torch.bfloat16, enabled=halves):
-            logits = network(words, features).float()
-            taught = teacher(words, features).float().softmax(1) * TEACHER_WEIGHT * min(1, 5 * progress)
+            logits = network(*inputs).float()
+            taught = teacher(*inputs).float().softmax(1) * TEACHER_WEIGHT * min(1, 5 * progress)
         optimiser.zero_grad()
-        functional.cross_entropy(logits, shares + taught).backward()
+        _losses(logits, shares + taught).mean().backward()
         optimiser.step()
         for average, latest in zip(teacher.parameters(), network.parameters(), strict=True):
             if latest.requires_grad:
                 average.lerp_(latest.detach(), 1 / steps)
-        yield logits.detach(), shares
+        yield logits.detach().view(-1, *shares.shape).mean(0), shares
+
+
+def _losses(logits: Tensor, shares: Tensor) -> Tensor:
+    """Cross-entropy. Logits may come as [branch, question, answer], and each branch then has its own."""
+    return -(logits.log_softmax(-1) * shares).sum(-1)
 
 
 def _pace(progress: float) -> float:
@@ -101,8 +104,8 @@ def _pace(progress: float) -> float:
 def _measure(part: str, batches: Iterable[tuple[Tensor, Tensor]]) -> dict[str, float]:
     count, totals = 0, torch.zeros(())
     for logits, shares in batches:
-        hits = (logits.argmax(1) == shares.argmax(1)).sum()
-        totals = totals + torch.stack([functional.cross_entropy(logits, shares, reduction="sum"), 100 * hits])
+        hits = (shares.gather(1, logits.argmax(1, keepdim=True))[:, 0] == shares.amax(1)).sum()
+        totals = totals + torch.stack([_losses(logits, shares).sum(), 100 * hits])
         count += len(logits)
     loss, accuracy = (totals / count).tolist()
     return {f"{part}_loss": round(loss, 3), f"{part}_accuracy": round(accuracy, 2)}

@@ -11,9 +11,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from model.answerer import Answerer
-from model.bundle import load_bundle
 from model.calibrating import WRONG_WHEN_SURE
-from model.datasets import Example
+from model.example import Example
 from model.features import FeatureCache
 from model.result import Json, Result
 from model.scoring import accuracy, calibration_error, is_right, share
@@ -21,12 +20,6 @@ from model.text import normalise
 
 Evaluated = tuple[list[str], list[Result], Json]
 """Each question's answer for the challenge, each one's result, and the scores where the split has answers."""
-
-
-def evaluate_glance(bundle: Path, examples: Sequence[Example], cache: FeatureCache) -> Evaluated:
-    answerer = load_bundle(bundle, cache.digest, cache.device)
-    cache.extract(example.photo for example in examples)
-    return evaluate(answerer, examples, cache)
 
 
 def evaluate(answerer: Answerer, examples: Sequence[Example], cache: FeatureCache) -> Evaluated:
@@ -39,6 +32,16 @@ def evaluate(answerer: Answerer, examples: Sequence[Example], cache: FeatureCach
     if not all(example.answers for example in examples):
         return tops, results, scores
 
+    scores |= score_answers(examples, tops)
+    scores["wrong_photo_accuracy"] = _with_wrong_photos(answerer, examples, cache)
+
+    shares = [share(top, e.answers) for e, top in zip(examples, tops, strict=True)]
+    scores["candidate_calibration_error"] = round(calibration_error(chances, shares), 4)
+    return tops, results, scores | score_verdicts(examples, results)
+
+
+def score_answers(examples: Sequence[Example], tops: Sequence[str]) -> Json:
+    scores: Json = {}
     marks = defaultdict(list)
     for example, top in zip(examples, tops, strict=True):
         marks[example.answer_type].append(accuracy(top, example.answers))
@@ -47,11 +50,7 @@ def evaluate(answerer: Answerer, examples: Sequence[Example], cache: FeatureCach
     scores["answerable_accuracy"] = percent(
         [accuracy(top, e.answers) for e, top in zip(examples, tops, strict=True) if e.answerable]
     )
-    scores["wrong_photo_accuracy"] = _with_wrong_photos(answerer, examples, cache)
-
-    shares = [share(top, e.answers) for e, top in zip(examples, tops, strict=True)]
-    scores["candidate_calibration_error"] = round(calibration_error(chances, shares), 4)
-    return tops, results, scores | score_verdicts(examples, results)
+    return scores
 
 
 def score_verdicts(examples: Sequence[Example], results: Sequence[Result]) -> Json:

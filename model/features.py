@@ -2,8 +2,9 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +14,12 @@ from tqdm import tqdm
 
 from model import hub
 from model.datasets import read_photo
-from model.faults import find_fault
 from model.photo import Pixels
+from model.problem import Problem
+from model.regions import REGION, REGIONS
 from model.vgg import FEATURES, Features, Look, Vgg
 
-FORMAT = 1
+FORMAT = 2
 """Raise this when decoding, faults or VGG's input change, so that old features are not reused."""
 
 
@@ -47,19 +49,39 @@ class FeatureCache:
         self.device = device
         self.weights = hub.fetch(hub.VGG)
         self.digest = hub.digest(self.weights)
-        path = home / "features" / f"vgg16-{self.digest[:12]}-v{FORMAT}.sqlite"
+        self.path = path = home / "features" / f"vgg16-{self.digest[:12]}-v{FORMAT}.sqlite"
         path.parent.mkdir(parents=True, exist_ok=True)
         self.database = sqlite3.connect(path, timeout=60)
         self.database.execute(
-            "CREATE TABLE IF NOT EXISTS photos (path BLOB PRIMARY KEY, stamp TEXT, fault TEXT, features BLOB)"
+            "CREATE TABLE IF NOT EXISTS photos"
+            " (path BLOB PRIMARY KEY, stamp TEXT, fault TEXT, features BLOB, regions BLOB)"
         )
 
-    def extract(self, photos: Iterable[str], mirrors: bool = False) -> int:
-        """Runs VGG on the photos that are new or changed, and returns how many those were."""
+    def extract(
+        self,
+        photos: Iterable[str],
+        mirrors: bool = False,
+        regions: bool = False,
+        skip: Callable[[str, Problem], None] | None = None,
+    ) -> int:
+        """Runs VGG on the photos that are new or changed, and returns how many those were. Regions
+        take six times the room, so they are kept only when asked for. `skip` is told of each photo
+        that does not open, which would otherwise stop the work."""
         wanted = [View(photo, mirrored) for photo in dict.fromkeys(photos) for mirrored in {False, mirrors}]
-        missing = [view for view in wanted if self._lookup("stamp", view) != view.stamp()]
+        stamp = "CASE WHEN length(regions) THEN stamp END" if regions else "stamp"
+        missing = [view for view in wanted if self._lookup(stamp, view) != view.stamp()]
         if not missing:
             return 0
+
+        def read(view: View) -> Pixels | None:
+            try:
+                return view.pixels()
+            except Problem as problem:
+                if not skip:
+                    raise
+                skip(view.photo, problem)
+                return None
+
         vgg = Vgg(self.weights, self.digest, self.device)
         # On a CPU one photo at a time is fastest, as its activations stay in the cache.
         chunk, batch = (256, 128) if self.device.type == "cuda" else (64, 1)
@@ -70,25 +92,47 @@ class FeatureCache:
         ):
             for start in range(0, len(missing), chunk):
                 views = missing[start : start + chunk]
-                pixels = list(decoders.map(View.pixels, views))
-                features = [row for at in range(0, len(views), batch) for row in vgg(pixels[at : at + batch])]
-                self.keep(zip(views, map(Look, features, map(find_fault, pixels)), strict=True))
+                seen = {
+                    view: pixels
+                    for view, pixels in zip(views, decoders.map(read, views), strict=True)
+                    if pixels is not None
+                }
+                decoded = list(seen.values())
+                looks = (
+                    look
+                    for at in range(0, len(seen), batch)
+                    for look in vgg(decoded[at : at + batch], regions)
+                )
+                self.keep(list(zip(seen, looks, strict=True)))
                 progress.update(len(views))
         return len({view.photo for view in missing})
 
     def keep(self, looks: Iterable[tuple[View, Look]]) -> None:
-        rows = ((view.key, view.stamp(), look.fault, look.features.tobytes()) for view, look in looks)
+        rows = ((view.key, view.stamp(), look.fault, look.features, look.regions) for view, look in looks)
         with self.database:
-            self.database.executemany("REPLACE INTO photos VALUES (?, ?, ?, ?)", rows)
+            self.database.executemany("REPLACE INTO photos VALUES (?, ?, ?, ?, ?)", rows)
+
+    def forget(self, photos: Iterable[str]) -> None:
+        keys = ((View(photo, mirrored).key,) for photo in photos for mirrored in (False, True))
+        with self.database:
+            self.database.execute("PRAGMA secure_delete = ON")
+            self.database.executemany("DELETE FROM photos WHERE path = ?", keys)
 
     def features(self, views: Iterable[View]) -> Features:
         """[view, FEATURES]"""
-        rows = bytearray().join(self._lookup("features", view) for view in views)
-        return np.frombuffer(rows, np.float16).reshape(-1, FEATURES)
+        return self._numbers("features", views).reshape(-1, FEATURES)
 
-    def looks(self, photos: Sequence[str]) -> list[Look]:
+    def regions(self, views: Iterable[View]) -> Features:
+        """[view, REGIONS, REGION]"""
+        return self._numbers("regions", views).reshape(-1, REGIONS, REGION)
+
+    def looks(self, photos: Sequence[str], regions: bool = False) -> list[Look]:
         views = list(map(View, photos))
-        return list(map(Look, self.features(views), (self._lookup("fault", view) for view in views)))
+        faults = [self._lookup("fault", view) for view in views]
+        return list(map(Look, self.features(views), faults, self.regions(views) if regions else repeat(None)))
+
+    def _numbers(self, column: str, views: Iterable[View]) -> Features:
+        return np.frombuffer(bytearray().join(self._lookup(column, view) for view in views), np.float16)
 
     def _lookup(self, column: str, view: View) -> Any:
         row = self.database.execute(f"SELECT {column} FROM photos WHERE path = ?", (view.key,)).fetchone()

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from model.datasets import Example
+from model.example import Example
 from model.features import FeatureCache, View
 from model.scoring import commonest
 from model.text import tokenize
@@ -16,17 +16,27 @@ from model.vocabulary import Vocabulary, padded
 
 
 class Batch(NamedTuple):
-    words: Tensor
-    features: Tensor
+    inputs: tuple[Any, ...]
+    """The network's arguments."""
     shares: Tensor
-    """[question, answer]: how people's listed answers were divided."""
+    """[question, answer or document]: how the right ones are divided."""
+
+
+class Course(Protocol):
+    """What the training loop learns from."""
+
+    def __len__(self) -> int: ...
+    def in_order(self, size: int) -> Iterator[Batch]: ...
+    def shuffled(self, size: int) -> Iterator[Batch]: ...
 
 
 class Lessons:
     """The questions whose commonest answer is on the list."""
 
-    def __init__(self, examples: Sequence[Example], vocabulary: Vocabulary, cache: FeatureCache) -> None:
-        self.cache = cache
+    def __init__(
+        self, examples: Sequence[Example], vocabulary: Vocabulary, cache: FeatureCache, regions: bool
+    ) -> None:
+        self.cache, self.regions = cache, regions
         self.numbers = vocabulary.answer_numbers
         self.examples = [example for example in examples if commonest(example.answers) in self.numbers]
         self.words = [vocabulary.encode(tokenize(example.question)) for example in self.examples]
@@ -35,10 +45,6 @@ class Lessons:
     def __len__(self) -> int:
         return len(self.examples)
 
-    def typical_features(self) -> Tensor:
-        sample = self.examples[:: math.ceil(len(self) / 4096)]
-        return torch.from_numpy(self.cache.features(View(example.photo) for example in sample))
-
     def answer_frequencies(self) -> Tensor:
         answers = torch.tensor([self.numbers[commonest(example.answers)] for example in self.examples])
         return answers.bincount() / len(self)
@@ -46,23 +52,38 @@ class Lessons:
     def in_order(self, size: int) -> Iterator[Batch]:
         return (self._batch(rows.tolist(), 0) for rows in self.lengths.argsort(stable=True).split(size))
 
-    def shuffled(self, size: int) -> Iterator[Batch]:
+    def shuffled(self, size: int, rounds: int = 1) -> Iterator[Batch]:
         """Each batch has questions of roughly one length, as the LSTM pays for the longest."""
-        batches = (self.lengths + 5 * torch.rand(len(self))).argsort().split(size)
+        batches = (
+            (self.lengths.repeat(rounds) + 5 * torch.rand(rounds * len(self))).argsort() % len(self)
+        ).split(size)
         return (self._batch(batches[number].tolist(), 0.5) for number in torch.randperm(len(batches)))
 
     def _batch(self, rows: list[int], mirrored: float) -> Batch:
         views, shares = [], np.zeros((len(rows), len(self.numbers)), np.float32)
         for row, share, chance in zip(rows, shares, torch.rand(len(rows)).tolist(), strict=True):
             example = self.examples[row]
-            views.append(View(example.photo, chance < mirrored and not _names_a_side(example)))
+            views.append(view_of(example, chance < mirrored))
             listed = [self.numbers[answer] for answer in example.answers if answer in self.numbers]
-            np.add.at(share, listed, 1 / len(listed))
-        words = padded([self.words[row] for row in rows])
-        parts = (words, torch.from_numpy(self.cache.features(views)), torch.from_numpy(shares))
-        return Batch(*(part.to(self.cache.device) for part in parts))
+            for number in listed:
+                share[number] += 1 / len(listed)
+        words = padded([self.words[row] for row in rows]).to(self.cache.device)
+        inputs = (words, *photos(views, self.cache, self.regions))
+        return Batch(inputs, torch.from_numpy(shares).to(self.cache.device))
 
 
-def _names_a_side(example: Example) -> bool:
-    text = " ".join((example.question.lower(), *example.answers))
-    return "left" in text or "right" in text
+def view_of(example: Example, mirrored: bool) -> View:
+    text = " ".join((example.question.lower(), *example.answers)) if mirrored else ""
+    return View(example.photo, mirrored and "left" not in text and "right" not in text)
+
+
+def photos(views: Sequence[View], cache: FeatureCache, regions: bool) -> tuple[Tensor, Tensor | None]:
+    features = torch.from_numpy(cache.features(views)).to(cache.device)
+    return features, torch.from_numpy(cache.regions(views)).to(cache.device) if regions else None
+
+
+def typical_photos(
+    examples: Sequence[Example], cache: FeatureCache, regions: bool
+) -> tuple[Tensor, Tensor | None]:
+    sample = examples[:: math.ceil(len(examples) / (1024 if regions else 4096))]
+    return photos([View(example.photo) for example in sample], cache, regions)

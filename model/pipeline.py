@@ -1,6 +1,6 @@
 """The glance and then the study in one process, as `seesay ask` and evaluation run them."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -31,10 +31,10 @@ class Pipeline:
         look = self.glance.look(photo.pixels)
         return look, self.study.scene(photo.picture, look.fault) if photo.picture else None
 
-    def answer(self, look: Look, scene: "Scene | None", question: str) -> Result:
-        glanced = self.glance.answer(look, question)
+    def answer(self, look: Look, scene: "Scene | None", question: str, options: Sequence[str] = ()) -> Result:
+        glanced = self.glance.answer(look, question, options)
         if not scene:
             return glanced
-        return replace(
-            self.study.answer(scene, question, (), glanced.candidates), candidates=glanced.candidates
-        )
+        if options:
+            return self.study.choose(scene, question, options, glanced).after(glanced)
+        return self.study.answer(scene, question, (), glanced.candidates).after(glanced)

@@ -5,10 +5,14 @@ import sqlite3
 import click
 
 from model.sentences import Refusal
+from model.terminal import inert
 
 
 class Problem(click.ClickException):
     """A fault that the admin can mend. Commands print its message, with no traceback."""
+
+    def format_message(self) -> str:
+        return inert(self.message)
 
 
 class Commands(click.Group):
@@ -22,5 +26,5 @@ class Commands(click.Group):
         except (Refusal, OSError) as error:
             raise Problem(str(error)) from error
         except sqlite3.Error as error:
-            advice = "Free some disk space, or delete the features folder in SEESAY_HOME."
-            raise Problem(f"The feature cache cannot be used: {error}. {advice}") from error
+            advice = "Free some disk space or, if it is damaged, delete the features folder in SEESAY_HOME."
+            raise Problem(f"A store in SEESAY_HOME cannot be used: {error}. {advice}") from error

@@ -1,7 +1,7 @@
 """What a question comes to, in the shape that the API and `seesay ask --json` give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 Verdict = Literal["sure", "unsure", "cannot_tell"]
@@ -23,10 +23,21 @@ class Result:
     """A long reading, to move through."""
     summary: str | None = None
     """What may be announced in place of `spoken`, where the paragraphs are shown."""
+    options: Sequence[tuple[str, float]] = ()
+    """The person's own options, best first, each with its chance if one of them is right."""
+    looked: str | None = None
+    """Where the glance looked, if it attends."""
 
     def as_json(self, top: int) -> Json:
-        candidates = [{"answer": answer, "probability": chance} for answer, chance in self.candidates[:top]]
-        return vars(self) | {"candidates": candidates}
+        return vars(self) | {"candidates": _listed(self.candidates[:top]), "options": _listed(self.options)}
+
+    def after(self, glanced: "Result") -> "Result":
+        """With what stays the glance's, whoever answers."""
+        return replace(self, candidates=glanced.candidates, looked=glanced.looked)
+
+
+def _listed(chances: Sequence[tuple[str, float]]) -> list[Json]:
+    return [{"answer": answer, "probability": chance} for answer, chance in chances]
 
 
 def failure(spoken: str) -> Result:

@@ -13,6 +13,13 @@ REFUSALS = {
     "bad_question": "I could not make out the question. Send it as text, in a JSON field named question.",
     "question_too_long": "That question is over 1,000 characters. Shorten it and ask again.",
     "too_many_questions": "That is a lot of questions for one photo. Take it again to ask more.",
+    "bad_answer": "An answer needs a word or a number, and at most 100 characters. Change it and try again.",
+    "bad_options": "Give between 2 and 20 different options, then try again.",
+    "bad_feedback": "Say whether the answer was right or wrong, then try again.",
+    "nothing_to_mark": "That question has no answer to mark. Ask it again.",
+    "no_room": "Seesay has no room for more donations, so the photo was not stored. Tell whoever runs it.",
+    "not_stored": "Seesay could not save that change. Try again later, or tell whoever runs it.",
+    "donation_gone": "Seesay no longer has that donation. There is nothing more to do.",
     "silence": "I didn't hear any words. Hold the phone closer and try again, or type your question.",
     "bad_recording": "I could not play that recording. Try again, or type your question.",
     "recording_too_long": "That recording is over 30 seconds. Ask a shorter question.",
@@ -97,7 +104,21 @@ NOT_ENGLISH = "I did not understand the question. Ask it in plain English words.
 ASK_OPENLY = "Try a question that starts with what, or ask a person."
 NO_IDEA = "Try another photo or a simpler question, or ask a person."
 
+NO_CHOOSING = (
+    "I won't choose between options on doses or safety. Ask it as a plain question, or ask a person."
+)
+TOO_ALIKE = "Some of those options are too short or too alike for me. Put them in other words."
+NONE_OF_THOSE = "It doesn't look like any of those."
+NONE_READ = "I can't read which of those it is."
+
 DEFAULT_QUESTION = "What is this?"
+
+PLACES = (
+    *("upper left", "top", "upper right"),
+    *("left", "middle", "right"),
+    *("lower left", "bottom", "lower right"),
+)
+EVERYWHERE = "whole photo"
 
 STOPPED = "Stopped."
 
@@ -151,6 +172,34 @@ PAGE = {
     "text_in_view": "Text in view. Hold it there.",
     "steady": "Hold it there.",
     "no_voice_here": "This device has no voice of its own, so I can't speak aloud.",
+    "which": "Which of these: {}?",
+    "looked": "The quick guesses looked at the {}.",
+    "pick_one": "Choose Right or Wrong first.",
+    "marked": "Thank you. Only your mark is counted. The photo is not stored.",
+    "marked_again": "Thank you. Your earlier donation stays until you withdraw it.",
+    "donated": "Thank you. The photo is donated. You can withdraw it here, or from Your photos.",
+    "donated_unkept": "It is donated. This browser keeps no receipt, so you can withdraw it only here.",
+    "withdrawn": "The donation is withdrawn and erased.",
+    "donation_stays": "The copy that you donated stays until you withdraw it.",
+    "kept_stays": "The copy that you kept stays in Your photos.",
+    "kept": "Kept on this device, with the answers so far. Find it in Your photos.",
+    "cannot_keep": "I don't have the whole photo any more. Take it again to keep it.",
+    "jeopardy": "Not sure. It may answer these. First: {}",
+    "no_jeopardy": "I can't tell. The photo shows too little. Take it again.",
+    "nothing_kept": "You have not kept any photos on this device.",
+    "found_by_words": "Photos whose answers have those words: {}. They come first.",
+    "found_by_look": "Not sure. No kept answer has those words. The likeliest by their look come first.",
+    "not_found": "No kept answer has those words, and I could not compare the photos themselves.",
+    "not_compared": "Not compared by look: {}.",
+    "refreshed": "All your photos can now be found by their look.",
+    "not_refreshed": "Some photos could not be updated.",
+    "kept_on": "Kept {}",
+    "donated_on": "Donated {}",
+    "no_answers": "No questions were asked.",
+    "maybe": "maybe {}",
+    "marked_wrong": "You marked this wrong.",
+    "corrected": "Your answer: {}.",
+    "removed": "The photo is deleted from this device.",
     "voice_sample": "This is how I'll sound.",
 }
 
@@ -158,6 +207,18 @@ PAGE = {
 def long_reading(first_line: str, words: int, paragraphs: int) -> str:
     parts = "1 paragraph" if paragraphs == 1 else f"{paragraphs} paragraphs"
     return f'It starts: "{first_line}". {words} words in {parts} follow on the page.'
+
+
+def likeliest(option: str) -> str:
+    return f"Not sure. Of those, maybe {option}. It could be none of them."
+
+
+def too_close(one: str, other: str) -> str:
+    return f"It could as well be {one} as {other}. {ANOTHER_PHOTO}"
+
+
+def never_learned(option: str) -> str:
+    return f'I have not learned what "{option}" looks like. Try plainer words, or ask a person.'
 
 
 def runs_off_both(one: str, other: str) -> str:

@@ -3,7 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from model.problem import Problem
@@ -38,6 +46,7 @@ class Settings(BaseSettings):
     max_waiting_study: PositiveInt = 40
     max_photos: PositiveInt = 2000
     max_megabytes: PositiveInt = 1000
+    max_donated_megabytes: PositiveFloat = 500
     rate_limit: str = "120/minute;600/hour"
 
 

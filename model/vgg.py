@@ -1,7 +1,8 @@
-"""VGG-16, frozen: a photo's pixels in, the 4,096 activations before the softmax layer out."""
+"""VGG-16, frozen: a photo's pixels in, its last convolutional map and its 4,096 activations out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,10 @@ from torch import Tensor, nn
 from torchvision.models import VGG, vgg16
 
 from model.device import cpu_has
+from model.faults import find_fault
 from model.photo import Pixels
 from model.problem import Problem
+from model.regions import regions_of
 
 FEATURES = 4096
 Features = NDArray[np.float16]
@@ -26,6 +29,8 @@ class Look:
 
     features: Features
     fault: str | None
+    regions: Features | None = None
+    """[REGIONS, REGION], row by row. Only attention reads them."""
 
 
 MEAN = torch.tensor([0.485, 0.456, 0.406]).view(3, 1, 1)
@@ -61,11 +66,12 @@ class Vgg:
         self.network.to(memory_format=torch.channels_last)
 
     @torch.inference_mode()
-    def __call__(self, photos: Sequence[Pixels]) -> Features:
-        """[photo, FEATURES]"""
+    def __call__(self, photos: Sequence[Pixels], regions: bool = False) -> list[Look]:
         pixels = torch.from_numpy(np.stack(photos)).to(self.device)
-        features: Tensor = self.network(normalised(pixels).to(self.dtype))
-        return features.half().cpu().numpy()
+        maps = self.network[0](normalised(pixels).to(self.dtype))
+        features = self.network[1:](maps).half().cpu().numpy()
+        grids = map(regions_of, maps.flatten(2).mT.float().cpu().numpy(), photos) if regions else repeat(None)
+        return list(map(Look, features, map(find_fault, photos), grids))
 
 
 def normalised(pixels: Tensor) -> Tensor:

@@ -1,7 +1,8 @@
 """Pretrained word vectors: from a file in GloVe's text format, or from a hub model."""
 
+import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import torch
@@ -10,17 +11,51 @@ from tqdm import tqdm
 
 from model import hub
 from model.problem import Problem
+from model.vocabulary import RESERVED
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH = 300
+ANCHORS = 2000
 NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 
 COMMON_WORDS = 10_000
 """This many of the source's commonest words join the vocabulary, so that a word that training
 never saw still means something."""
+FEWER_WORDS = 4000
+"""For all but the default answerer, to fit the bundles into the package."""
 
 
-def read_glove(path: Path, wanted: Collection[str]) -> dict[str, Tensor]:
+def word_table(
+    used: Mapping[str, int], glove: Path | None, device: torch.device, common: int = COMMON_WORDS
+) -> tuple[tuple[str, ...], Tensor]:
+    """Words, starting with RESERVED, and their vectors. `used` counts the training words."""
+    found = read_glove(glove, used, common) if glove else encode_words(used, device, common)
+    vectors = torch.stack(list(found.values()))
+    # A repeated word that the source lacks gets a random vector, which at least tells it apart.
+    lacking = [word for word, count in used.items() if count > 1 and word not in found]
+    width = vectors.shape[1]
+    rows = [torch.zeros(len(RESERVED), width), vectors / vectors.std(), torch.randn(len(lacking), width)]
+    return (*RESERVED, *found, *lacking), torch.cat(rows)
+
+
+def with_new_words(
+    words: tuple[str, ...], vectors: Tensor, used: Mapping[str, int], glove: Path | None, device: torch.device
+) -> tuple[tuple[str, ...], Tensor]:
+    """A bundle's table with the words that it lacks. Their vectors are carried into its space by the
+    linear map that best carries the words that it has."""
+    places = {word: place for place, word in enumerate(words)}
+    if places.keys() >= used.keys():
+        return words, vectors
+    anchors = words[len(RESERVED) :: math.ceil(len(words) / ANCHORS)]
+    source, theirs = word_table(dict.fromkeys(anchors, 1) | dict(used), glove, device, 0)
+    shared = [row for row, word in enumerate(source) if word in places]
+    new = [row for row, word in enumerate(source) if word not in places]
+    ours = vectors[[places[source[row]] for row in shared]]
+    carry = torch.linalg.lstsq(theirs[shared], ours, rcond=1e-3, driver="gelsd").solution
+    return (*words, *(source[row] for row in new)), torch.cat([vectors, theirs[new] @ carry])
+
+
+def read_glove(path: Path, wanted: Collection[str], common: int = COMMON_WORDS) -> dict[str, Tensor]:
     """Vectors of the wanted words that the file has, and of its first (commonest) words."""
     vectors: dict[str, Tensor] = {}
     width = 0
@@ -38,7 +73,7 @@ def read_glove(path: Path, wanted: Collection[str]) -> dict[str, Tensor]:
                 ):
                     raise ValueError
                 word = " ".join(fields[:-width]).lower()
-                if word not in vectors and (word in wanted or (number <= COMMON_WORDS and word.isalpha())):
+                if word not in vectors and (word in wanted or (number <= common and word.isalpha())):
                     vectors[word] = torch.tensor([float(field) for field in fields[-width:]])
                     if not vectors[word].isfinite().all():
                         raise ValueError
@@ -52,7 +87,9 @@ def read_glove(path: Path, wanted: Collection[str]) -> dict[str, Tensor]:
 
 
 @torch.inference_mode()
-def encode_words(wanted: Collection[str], device: torch.device) -> dict[str, Tensor]:
+def encode_words(
+    wanted: Collection[str], device: torch.device, common: int = COMMON_WORDS
+) -> dict[str, Tensor]:
     """Vectors made by putting each word through a sentence encoder alone."""
     from transformers import AutoModel, AutoTokenizer
 
@@ -63,8 +100,8 @@ def encode_words(wanted: Collection[str], device: torch.device) -> dict[str, Ten
     encoder = AutoModel.from_pretrained(folder).to(device)
     # The encoder's vocabulary is in order of frequency.
     pieces = sorted(tokenizer.get_vocab().items(), key=lambda piece: piece[1])
-    common = [piece for piece, _ in pieces if piece.isascii() and piece.isalpha()][:COMMON_WORDS]
-    words = sorted({*wanted, *common}, key=lambda word: (len(word), word))
+    commonest = [piece for piece, _ in pieces if piece.isascii() and piece.isalpha()][:common]
+    words = sorted({*wanted, *commonest}, key=lambda word: (len(word), word))
     batches = []
     for start in tqdm(range(0, len(words), 512), "Word vectors", unit=" batches"):
         inputs = tokenizer(words[start : start + 512], padding=True, truncation=True, return_tensors="pt")

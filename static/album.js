@@ -5,11 +5,13 @@
 
 import * as barcodes from "./barcodes.js";
 import * as conversation from "./conversation.js";
+import { element } from "./elements.js";
 import { keep, recall } from "./kept.js";
 import { redrawn } from "./shrink.js";
 
 const form = document.getElementById("asking");
 const preview = document.getElementById("preview");
+const suggestions = document.getElementById("suggestions");
 const tools = document.querySelectorAll(".tools");
 const KEEP_MS = 1000 * form.dataset.keepSeconds;
 const SHARED_PIXELS = 4e6;
@@ -32,6 +34,7 @@ export function add(photo) {
   album.photos.push(photo);
   for (const node of tools) node.hidden = false;
   barcodes.offer([]);
+  suggest([]);
   show(photo);
 }
 
@@ -46,6 +49,15 @@ export function empty() {
   drop(album.photos);
   for (const node of tools) conversation.withdraw(node);
   show(null);
+  suggest([]);
+  dispatchEvent(new Event("emptied"));
+}
+
+export function suggest(questions) {
+  const buttons = questions.map((question) => Object.assign(element("button", question), { type: "button" }));
+  conversation.withdraw(suggestions);
+  suggestions.querySelector(".row").replaceChildren(...buttons);
+  suggestions.hidden = !questions.length;
 }
 
 export const forget = () => keep("album", null);

@@ -39,10 +39,16 @@ export async function fetchPicture(photo) {
   return response?.ok ? response.blob() : null;
 }
 
-export async function ask(photo, question) {
-  const headers = { "Content-Type": "application/json" };
-  return (await call(`photos/${photo}/questions`, { method: "POST", headers, body: JSON.stringify({ question }) })).id;
+function post(path, body = {}) {
+  return call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
 }
+
+export const ask = async (photo, question, options) => (await post(`photos/${photo}/questions`, { question, options })).id;
+export const jeopardy = async (photo, answer) => (await post(`photos/${photo}/jeopardy`, { answer })).questions;
+export const vectorOf = (photo) => post(`photos/${photo}/vector`);
+export const search = (question, answer) => post("searches", { question, answer });
+export const mark = (question, feedback) => post(`questions/${question}/feedback`, feedback);
+export const withdraw = (donation) => call(`donations/${donation}`, { method: "DELETE" });
 
 // A stream can end with no sign, as iOS ends those of a page in the background. So the result is
 // also fetched on return, and every few seconds.

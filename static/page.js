@@ -4,6 +4,7 @@ import * as photos from "./album.js";
 import * as api from "./api.js";
 import * as barcodes from "./barcodes.js";
 import * as conversation from "./conversation.js";
+import * as more from "./more.js";
 import { Photo } from "./photo.js";
 import { filled, sentences } from "./sentences.js";
 import { settings } from "./settings.js";
@@ -20,10 +21,12 @@ const control = (id) => document.getElementById(id);
 const on = (id, action) => control(id).addEventListener("click", action);
 
 let lastQuestion = "";
+let lastOptions = [];
 let unrestored = false;
 
 function take(file, from) {
   album.awaited = false;
+  more.leave();
   if (!file) return act(() => Promise.reject(new Error(sentences.not_a_picture)));
   const again = { retaken: box.value || lastQuestion, added: lastQuestion || sentences.read_question }[from];
   const replaced = { retaken: album.photos.slice(-1), added: [] }[from] ?? album.photos;
@@ -31,10 +34,11 @@ function take(file, from) {
   for (const old of replaced) old.delete().catch(() => {}); // If this fails, it expires.
   photos.add(new Photo({ file }));
   photos.save({ used: true });
+  const options = again === lastQuestion ? lastOptions : [];
   [lastQuestion, unrestored] = [again ?? "", false];
   if (again) {
     control(from).focus();
-    return act((turn) => answer(again, turn, album.photos.length > 1 ? album.photos.length : 0));
+    return act((turn) => answer(again, turn, album.photos.length > 1 ? album.photos.length : 0, options));
   }
   control(box.value ? "ask" : "what").focus({ preventScroll: true });
   act(check);
@@ -50,24 +54,26 @@ async function check({ signal, tell, remind }) {
   signal.throwIfAborted();
   const [advice] = found.advice;
   photo.looked = true;
+  photos.suggest(found.suggestions);
   const words = [barcodes.offer(found.barcodes), advice ? `${advice.message} ${sentences.ask_anyway}` : sentences.photo_ready];
   tell(words.join(" ").trim());
 }
 
-async function answer(question, turn, page = 0) {
+async function answer(question, turn, page = 0, options = []) {
   const photo = current();
   const asked = question.trim() || sentences.default_question;
-  const fuller = settings.detail === "detailed" && asked === sentences.default_question;
+  const fuller = settings.detail === "detailed" && asked === sentences.default_question && !options.length;
   const typed = box.value;
   try {
     if (!photo) throw new Error(sentences.no_photo);
-    lastQuestion = asked;
+    [lastQuestion, lastOptions] = [asked, options];
     turn.remind(waiting);
-    await follow(photo, asked, await photo.ask(fuller ? sentences.detailed_question : asked, turn), turn, page);
+    const id = await photo.ask(fuller ? sentences.detailed_question : asked, options, turn);
+    await follow(photo, conversation.titled(asked, options), id, turn, page);
     if (box.value === typed && typed === question) box.value = "";
   } catch (error) {
     // However it was asked, it can now be asked again with one press.
-    if (!turn.signal.aborted && !box.value) box.value = question;
+    if (!turn.signal.aborted && !box.value && !options.length) box.value = question;
     throw error;
   } finally {
     if (photo === current()) photos.save({ used: true });
@@ -79,7 +85,7 @@ const waiting = async () => ((await api.isDown()) ? sentences.restarting : sente
 async function follow(photo, question, id, { signal, tell, remind }, page) {
   album.pending = id;
   if (!signal.aborted) photos.save({ used: true });
-  const entry = conversation.begin(photo, question, page);
+  const entry = conversation.begin(photo, id, question, page);
   let barcode = "";
   try {
     const result = await api.finalResult(id, signal, (words) => entry.words.append(words));
@@ -88,6 +94,7 @@ async function follow(photo, question, id, { signal, tell, remind }, page) {
     const found = photo.looked ? null : await api.checkPhoto(photo.id).catch(() => null);
     signal.throwIfAborted();
     if (found) [barcode, photo.looked] = [barcodes.offer(found.barcodes), true];
+    if (found) photos.suggest(found.suggestions);
     conversation.finish(entry, result);
   } catch (error) {
     conversation.remove((other) => other === entry);
@@ -115,13 +122,14 @@ async function restore(turn) {
   showRestored(current());
   conversation.remove(({ result }) => result);
   for (const [number, list] of lists.entries()) {
-    for (const [at, { id, question, result }] of (list instanceof Error ? [] : list).entries()) {
+    for (const [at, { id, question, options, mark, result }] of (list instanceof Error ? [] : list).entries()) {
       const page = number && !at ? number + 1 : 0;
-      lastQuestion = question;
+      const title = conversation.titled(question, options);
+      [lastQuestion, lastOptions] = [question, options];
       if (id === saved.pending && !turn.signal.aborted) {
-        return follow(kept[number], question, id, turn, page).finally(() => photos.save());
+        return follow(kept[number], title, id, turn, page).finally(() => photos.save());
       }
-      if (result.state === "done") conversation.finish(conversation.begin(kept[number], question, page), result);
+      if (result.state === "done") conversation.finish(Object.assign(conversation.begin(kept[number], id, title, page), { mark }), result);
     }
   }
   saved.awaited ? turn.tell(sentences.photo_lost, "problem") : turn.tell(sentences.restored);
@@ -132,6 +140,7 @@ async function showRestored(photo) {
   if (photo !== current()) return;
   photos.show(Object.assign(photo, { file, looked: true }));
   barcodes.offer(found?.barcodes ?? []);
+  photos.suggest(found?.suggestions ?? []);
 }
 
 // The camera and the microphone are let go when the person turns to something else.
@@ -144,9 +153,11 @@ form.addEventListener("submit", (event) => {
   act((turn) => answer(box.value, turn));
 });
 
-for (const button of control("quick").children) {
-  button.addEventListener("click", () => act((turn) => answer(button.textContent, turn)));
+for (const id of ["quick", "suggestions"]) {
+  on(id, ({ target }) => target.matches("button") && act((turn) => answer(target.textContent, turn)));
 }
+
+more.onOptions((question, options) => act((turn) => answer(question, turn, 0, options)));
 
 on("voice", () => {
   if (isRecording()) return endRecording();
@@ -198,11 +209,13 @@ on("delete", () => act(async ({ tell, remind }) => {
   const doomed = album.photos;
   remind(sentences.waiting);
   await Promise.all(doomed.map((photo) => photo.delete())).catch(() => Promise.reject(new Error(sentences.not_deleted)));
+  const kept = await Promise.all(doomed.map(more.keptCopy));
   if (album.photos !== doomed) return;
+  const copies = [kept.some(Boolean) && sentences.kept_stays, conversation.hasDonation() && sentences.donation_stays];
   box.value = "";
   photos.empty();
   photos.forget();
-  tell(sentences.deleted);
+  tell([sentences.deleted, ...copies.filter(Boolean)].join(" "));
 }));
 
 function expire() {

@@ -23,11 +23,11 @@ export class Photo {
     return this.id ?? (this.#upload ??= this.#send().finally(() => (this.#upload = null)));
   }
 
-  async ask(question, { signal, tell }) {
+  async ask(question, options, { signal, tell }) {
     const asked = async () => {
       const id = await this.sent(tell);
       signal.throwIfAborted();
-      return api.ask(id, question);
+      return api.ask(id, question, options);
     };
     try {
       return await asked();

@@ -30,7 +30,7 @@ addEventListener("fetch", (event) => {
 
 // Nothing here holds a photo, a question or an answer.
 function isShell({ origin, pathname }) {
-  return origin === location.origin && (["/", "/help"].includes(pathname) || pathname.startsWith("/static/"));
+  return origin === location.origin && (["/", "/help", "/kept"].includes(pathname) || pathname.startsWith("/static/"));
 }
 
 const isForeign = ({ referrer }) => referrer.startsWith("http") && new URL(referrer).origin !== location.origin;

@@ -11,7 +11,7 @@ export async function forUpload(file) {
 }
 
 // A JPEG with no metadata. Null if the photo has fewer than `least` pixels, or if anything goes wrong.
-export async function redrawn(file, pixels, least = 0) {
+export async function redrawn(file, pixels = SERVER_PIXELS, least = 0) {
   const image = Object.assign(new Image(), { src: URL.createObjectURL(file) });
   let canvas;
   try {

@@ -65,7 +65,7 @@ ownVoice(); // Chrome lists its voices only some time after it is first asked.
 // Safari speaks later only if it has once spoken from a tap.
 document.addEventListener("click", () => settings.speak && speak(""), { capture: true, once: true });
 
-document.getElementById("settings").addEventListener("change", ({ target }) => {
+document.getElementById("settings")?.addEventListener("change", ({ target }) => {
   if (!["speak", "speed"].includes(target.name)) return;
   hush();
   if (settings.speak) ownVoice() ? speak(sentences.voice_sample) : say(sentences.no_voice_here, "problem");

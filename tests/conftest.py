@@ -67,7 +67,7 @@ def make_app(redis_url):
 
         def make(**settings):
             app = create_app(Settings(redis_url=redis_url, **{"access": "open"} | settings))
-            stack.callback(app.extensions["seesay"].decoders.close)
+            stack.callback(app.extensions["seesay"].close)
             return app
 
         yield make

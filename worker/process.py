@@ -32,6 +32,7 @@ def run_worker(name: Name, settings: Settings) -> None:
         from worker import glance
 
         networks, tidy = glance.loaded()[0], lambda: None
+        glance.follower()
     else:
         os.nice(5)  # On shared cores, the glance and the page come first.
         from worker import study

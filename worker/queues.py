@@ -31,8 +31,9 @@ class Queues:
     def study_question(self, photo: str) -> None:
         self._enqueue(self.study, "worker.study.study_question", photo, first=True)
 
-    def hear(self, recording: str) -> None:
-        self._enqueue(self.study, "worker.study.hear", recording, first=True)
+    def run_errand(self, job: str, name: str) -> None:
+        """`job` is a function of worker.glance or worker.study, such as "study.hear"."""
+        self._enqueue(getattr(self, job.partition(".")[0]), f"worker.{job}", name, first=True)
 
     def are_full(self) -> bool:
         glance, study = self.redis.pipeline().llen(self.glance.key).llen(self.study.key).execute()

@@ -18,6 +18,7 @@ ASK = """
 if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
 local number = redis.call('HINCRBY', KEYS[1], 'questions', 1)
 redis.call('HSET', KEYS[1], 'question:' .. number, ARGV[1], 'deadline:' .. number, ARGV[2])
+if ARGV[4] then redis.call('HSET', KEYS[1], 'options:' .. number, ARGV[4]) end
 redis.call('XADD', KEYS[2], '*', 'number', number, 'name', 'queued', 'data', ARGV[3])
 redis.call('PEXPIRE', KEYS[2], redis.call('PTTL', KEYS[1]))
 return number

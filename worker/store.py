@@ -7,7 +7,7 @@ expires or is deleted together. A question's id is its photo's id, a hyphen and 
 import json
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -97,19 +97,22 @@ class Store:
         self._learn(_keys(photo), [part for field in fields.items() for part in field])
 
     def describe(self, photo: str) -> Json:
-        state, fault, study_by, described = self.known(photo, "state", "fault", "study_by", "described")
+        fields = ("state", "fault", "study_by", "described", "suggestions")
+        state, fault, study_by, described, suggestions = self.known(photo, *fields)
         if state is None:
             raise Refusal("photo_gone")
         if study_by and not described and state == b"done":
             state = b"running" if time.time() < float(study_by) else b"failed"
         found: Json = {"state": state.decode(), "advice": advice(fault.decode() if fault else None)}
-        return found | {"text": [], "barcodes": [], "suggestions": []} | dict(json.loads(described or "{}"))
+        found |= {"text": [], "barcodes": [], "suggestions": json.loads(suggestions or "[]")}
+        return found | dict(json.loads(described or "{}"))
 
     def count_questions(self, photo: str) -> int:
         return int(self.known(photo, "questions")[0] or 0)
 
-    def add_question(self, photo: str, text: str) -> QuestionId:
-        number = self._ask(_keys(photo), [text, self._deadline(), event_data(Result("queued"))])
+    def add_question(self, photo: str, text: str, options: Sequence[str] = ()) -> QuestionId:
+        listed = [json.dumps(options)] if options else []
+        number = self._ask(_keys(photo), [text, self._deadline(), event_data(Result("queued")), *listed])
         if not number:
             raise Refusal("photo_gone")
         return QuestionId(photo, number)
@@ -120,12 +123,23 @@ class Store:
             raise Refusal("photo_gone")
         return text.decode()
 
+    def options(self, question: QuestionId) -> list[str]:
+        return list(json.loads(self.known(question.photo, f"options:{question.number}")[0] or "[]"))
+
+    def mark(self, question: QuestionId, mark: Json) -> bool:
+        """Keeps it with the question, and says whether it is the first."""
+        (marked,) = self.known(question.photo, f"mark:{question.number}")
+        self.learn(question.photo, {f"mark:{question.number}": json.dumps(mark)})
+        return not marked
+
     def questions(self, photo: str) -> list[Json]:
         asked = (QuestionId(photo, number + 1) for number in range(self.count_questions(photo)))
         return [
             {
                 "id": str(each),
                 "question": self.text(each),
+                "options": self.options(each),
+                "mark": json.loads(self.known(photo, f"mark:{each.number}")[0] or "null"),
                 "result": self.result(each).as_json(SHOWN_CANDIDATES),
             }
             for each in asked
@@ -163,8 +177,11 @@ class Store:
 
     def give_up(self, question: QuestionId) -> None:
         """Ends an open question with the glance's result, or else with a spoken failure."""
-        (glanced,) = self.known(question.photo, f"glance:{question.number}")
-        self.finish(question, Result(**json.loads(glanced)) if glanced else failure(REFUSALS["no_answer"]))
+        self.finish(question, self.glanced(question) or failure(REFUSALS["no_answer"]))
+
+    def glanced(self, question: QuestionId) -> Result | None:
+        (stored,) = self.known(question.photo, f"glance:{question.number}")
+        return Result(**json.loads(stored)) if stored else None
 
     def result(self, question: QuestionId) -> Result:
         """The result so far. A question past its deadline ends here, so nobody waits in silence."""

@@ -1,7 +1,6 @@
 """The study's jobs."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 from threading import Lock
@@ -16,7 +15,7 @@ from model.study.asking import REMEMBERED, Turn
 from model.study.notes import Notes
 from model.study.scene import Scene
 from model.study.study import Study
-from worker import recordings
+from worker import errands
 from worker.connection import connect
 from worker.queues import Queues
 from worker.store import QuestionId, Store
@@ -72,15 +71,7 @@ def hearing() -> Hearing:
 
 
 def hear(name: str) -> None:
-    redis = loaded()[1].redis
-    found = {"refusal": "not_heard"}
-    try:
-        if recording := recordings.waiting(redis, name):
-            found = {"text": hearing().transcribe(recording)}
-    except Refusal as refusal:
-        found = {"refusal": refusal.code}
-    finally:
-        recordings.reply(redis, name, found)
+    errands.run(loaded()[1].redis, name, lambda recording: {"text": hearing().transcribe(recording)})
 
 
 def forget_gone() -> None:
@@ -93,10 +84,15 @@ def forget_gone() -> None:
 
 def _answer(question: QuestionId, text: str) -> None:
     study, store, _ = loaded()
-    glanced = store.result(question)
-    if scene := _scene(question.photo):
-        result = study.answer(scene, text, _earlier(question), glanced.candidates, partial(_say, question))
-        store.finish(question, replace(result, candidates=glanced.candidates))
+    glanced, options = store.glanced(question), store.options(question)
+    if glanced and (scene := _scene(question.photo)):
+        if options:
+            result = study.choose(scene, text, options, glanced)
+        else:
+            result = study.answer(
+                scene, text, _earlier(question), glanced.candidates, partial(_say, question)
+            )
+        store.finish(question, result.after(glanced))
 
 
 def _say(question: QuestionId, words: str) -> None:

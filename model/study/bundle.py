@@ -8,7 +8,8 @@ from pydantic import TypeAdapter
 from safetensors.torch import load, save
 from torch import Tensor
 
-from model.bundle import SCORES, WEIGHTS, Manifest, find_bundle, from_bytes, opened, to_bytes, write_bundle
+from model.bundle import WEIGHTS, from_bytes, to_bytes
+from model.manifest import SCORES, Bundle, Manifest, read_bundle, undamaged
 from model.result import Json
 from model.study.habits import Habits
 from model.study.retake import Blur
@@ -35,15 +36,16 @@ def save_fitted(folder: Path, fitted: Fitted, training: Json, scores: Json) -> N
         BLUR: TypeAdapter(Blur).dump_json(fitted.blur),
         SCORES: json.dumps(scores, indent=1).encode(),
     }
-    write_bundle(folder, files, Manifest(network=NETWORK, hub=fitted.hub, files={}, training=training))
+    Bundle.made(NETWORK, Manifest(network=NETWORK, hub=fitted.hub, training=training), files).write(folder)
 
 
 def load_fitted(name: str) -> Fitted:
-    with opened(find_bundle(name), NETWORK) as (manifest, read):
+    bundle = read_bundle(name).serving(NETWORK)
+    with undamaged(name):
         return Fitted(
-            from_bytes(load(read(WEIGHTS))),
-            TypeAdapter(Selector).validate_json(read(SELECTOR)),
-            TypeAdapter(Habits).validate_json(read(HABITS)),
-            TypeAdapter(Blur).validate_json(read(BLUR)),
-            manifest.hub,
+            from_bytes(load(bundle.files[WEIGHTS])),
+            TypeAdapter(Selector).validate_json(bundle.files[SELECTOR]),
+            TypeAdapter(Habits).validate_json(bundle.files[HABITS]),
+            TypeAdapter(Blur).validate_json(bundle.files[BLUR]),
+            bundle.manifest.hub,
         )

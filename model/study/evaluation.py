@@ -6,8 +6,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from model.datasets import Example, read_photo, read_votes
+from model.datasets import read_photo, read_votes
 from model.evaluation import Evaluated, percent, score_verdicts
+from model.example import Example
 from model.pipeline import Pipeline
 from model.result import Json, Result
 from model.scoring import accuracy

@@ -13,7 +13,8 @@ from torch import Tensor
 from tqdm import tqdm
 
 from model import bundle
-from model.datasets import Example, read_photo, read_split, read_votes
+from model.datasets import read_photo, read_split, read_votes
+from model.example import Example
 from model.glance import Glance
 from model.problem import Problem
 from model.result import Json

@@ -100,6 +100,15 @@ class Proposer:
         plain_chances = dict(zip(chances, plain.chances(endings).tolist(), strict=True))
         return Proposals(chances, plain_chances)
 
+    @torch.no_grad()
+    def weigh(self, memory: Memory, question: str, answers: Sequence[str]) -> list[float]:
+        """The log probability of each of these answers."""
+        prompt = (0, *self.asking(question))
+        with self.adapted():
+            return (
+                Tree(self.network, [memory]).chances([(prompt, self.answering(a)) for a in answers]).tolist()
+            )
+
     def encode(self, text: str) -> Tokens:
         return self._tokens(as_words(text))
 

@@ -19,6 +19,7 @@ from model.study import answering, retake
 from model.study.asking import WHAT_IS_THIS, Ask, Turn, understand
 from model.study.bundle import Fitted, load_fitted
 from model.study.chat import Chat
+from model.study.choosing import choose
 from model.study.describing import describe
 from model.study.local import LocalChat
 from model.study.notes import Notes
@@ -92,6 +93,10 @@ class Study:
         if rest := (result.spoken or "").removeprefix(said):
             say(rest)
         return result
+
+    def choose(self, scene: Scene, question: str, options: Sequence[str], glanced: Result) -> Result:
+        """A model that has not been fitted gives no probabilities, so the glance's ranking then stands."""
+        return choose(understand(question, ())[0], options, scene, glanced) if self.proposer else glanced
 
     def warm(self) -> None:
         """Kernels are compiled, and weights paged in, on first use. No server is troubled for it."""

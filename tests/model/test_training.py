@@ -4,22 +4,16 @@ from pathlib import Path
 
 import pytest
 import torch
-from click.testing import CliRunner
 from PIL import Image
 
-from app.cli import seesay
 from model import epochs
-from model.bundle import SHIPPED, find_bundle, load_bundle
-from model.datasets import Example
+from model.bundle import load_answerer
+from model.example import Example
+from model.manifest import SHIPPED, read_bundle
 from model.problem import Problem
 from model.training import hold_out
+from tests.commands import run
 from tests.data_sets import write_photo, write_vizwiz, write_vqa
-
-
-def run(*words, succeeds=True):
-    outcome = CliRunner().invoke(seesay, list(map(str, words)), catch_exceptions=False)
-    assert (outcome.exit_code == 0) == succeeds, outcome.output
-    return outcome.stdout if succeeds else outcome.stderr
 
 
 @pytest.fixture(scope="module")
@@ -146,13 +140,13 @@ def test_a_changed_bundle_is_refused(bundle, tmp_path, name, content, message):
     copy = shutil.copytree(bundle, tmp_path / "copy")
     (copy / name).write_text(content)
     with pytest.raises(Problem, match=message):
-        load_bundle(copy, "", torch.device("cpu"))
+        load_answerer(read_bundle(copy), "", torch.device("cpu"))
 
 
 def test_the_shipped_bundle_is_small_and_is_sure_only_on_its_own_vgg():
-    folder = find_bundle("lstm")
-    digest = json.loads((folder / "manifest.json").read_text())["hub"]["timm/vgg16.tv_in1k"]
-    own, other = (load_bundle(folder, weights, torch.device("cpu")) for weights in (digest, "other"))
+    bundle = read_bundle("lstm")
+    digest = bundle.manifest.hub["timm/vgg16.tv_in1k"]
+    own, other = (load_answerer(bundle, weights, torch.device("cpu")) for weights in (digest, "other"))
     assert len(own.vocabulary.answers) == 1000
     assert own.calibration.sure_from >= 0.9
     assert other.calibration.sure_from is None

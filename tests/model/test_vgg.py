@@ -21,6 +21,6 @@ def test_fast_features_agree_with_plain_torchvision(device, known_weights, least
     expected = plain(normalised(torch.stack(list(map(torch.from_numpy, photos)))))
 
     vgg = Vgg(weights, hub.digest(weights) if known_weights else "other", torch.device(device))
-    features = torch.from_numpy(vgg(photos)).float()
+    features = torch.stack([torch.from_numpy(look.features) for look in vgg(photos)]).float()
     assert torch.cosine_similarity(features, expected).min() > least
     assert (features.norm(dim=1) / expected.norm(dim=1)).tolist() == pytest.approx([1] * 3, abs=0.1)

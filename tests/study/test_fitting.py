@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from app.cli import seesay
 from benchmarks.cards import label, photographed
-from model.bundle import SHIPPED
+from model.manifest import SHIPPED
 from model.photo import as_picture
 from model.problem import Problem
 from model.settings import Settings

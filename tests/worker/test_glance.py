@@ -7,6 +7,7 @@ from model.glance import Glance
 from model.photo import decode
 from model.settings import Settings
 from tests.pictures import saved, scene
+from worker.bundles import Follower
 from worker.process import Worker
 from worker.queues import Queues
 from worker.store import Store
@@ -26,6 +27,7 @@ def store(redis):
 def vgg(loaded, redis, store, monkeypatch):
     """The real network, with its calls counted."""
     monkeypatch.setattr("worker.glance.loaded", lambda: (loaded, store, Queues(redis, Settings())))
+    monkeypatch.setattr("worker.glance.follower", lambda: Follower(redis, loaded, Settings()))
     monkeypatch.setattr(loaded, "vgg", Mock(wraps=loaded.vgg))
     return loaded.vgg
 

@@ -1,0 +1,1 @@
+"""The loop from people's corrections to a better model in service. docs/retraining.md walks through it."""
