@@ -1,9 +1,11 @@
 x-seesay: &seesay
   build: .
   init: true
+  stop_grace_period: 30s
   restart: unless-stopped
   environment:
     REDIS_URL: redis://redis:6379
+    SEESAY_HOSTS: web
     SEESAY_STUDY: "on"
   depends_on: [redis]
 
@@ -11,7 +13,8 @@ services:
   # It has no published port and saves nothing, since it holds people's photos.
   redis:
     image: redis:8-alpine
-    command: [redis-server, --save, "", --appendonly, "no"]
+    command: [redis-server, --save, "", --appendonly, "no", --slowlog-max-len, "0", --crash-log-enabled, "no",
+              --maxmemory, "1450000000", --maxmemory-policy, noeviction]
     restart: unless-stopped
 
   web:

@@ -10,18 +10,20 @@ from flask_limiter.util import get_remote_address
 from limits import parse_many
 
 from app.gate import lock
+from app.origins import refuse_other_hosts, refuse_other_sites
 from app.service import Service, service
 from model.problem import Problem
-from model.sentences import Refusal
+from worker.store import Client
 
 COOKIE = "seesay"
 
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' blob:; "
-        "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+        "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
 }
 
@@ -35,22 +37,19 @@ def owner() -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
+def client() -> Client:
+    return Client(owner(), get_remote_address())
+
+
 def guard(app: Flask, served: Service) -> None:
-    app.before_request(_refuse_other_sites)
+    app.before_request(refuse_other_hosts)
+    app.before_request(refuse_other_sites)
     if served.settings.access == "code":
         lock(app, served)
-    if served.settings.rate_limit != "off":
+    if served.settings.is_shared:
         _limit_rate(app, served)
     app.before_request(_check_owner)
     app.after_request(_add_headers)
-
-
-def _refuse_other_sites() -> None:
-    if request.method not in ("GET", "HEAD") and request.headers.get("Sec-Fetch-Site") in (
-        "cross-site",
-        "same-site",
-    ):
-        raise Refusal("cross_site")
 
 
 def _limit_rate(app: Flask, served: Service) -> None:

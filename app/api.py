@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
-from app.access import owner
+from app.access import client
 from app.service import service
+from app.uploads import content
 from model.limits import CANDIDATES, RECORDING_BYTES, SHOWN_CANDIDATES, checked_answer, checked_question
 from model.result import Json, failure
 from model.sentences import STOPPED, Refusal
@@ -22,9 +24,10 @@ QUESTION_BYTES = 64_000
 
 @api.post("/photos")
 def send_photo() -> ResponseReturnValue:
-    if "photo" not in request.files:
+    service().check_room(client())
+    if request.mimetype != "multipart/form-data" or "photo" not in request.files:
         raise Refusal("no_photo")
-    return service().add_photo(owner(), request.files["photo"].read()), 201
+    return service().add_photo(client(), content(request.files["photo"])), 201
 
 
 @api.get("/photos/<photo>")
@@ -53,10 +56,10 @@ def list_questions(photo: str) -> ResponseReturnValue:
 def hear_question() -> ResponseReturnValue:
     request.max_content_length = RECORDING_BYTES
     try:
-        recording = request.files["audio"].read() if "audio" in request.files else b""
+        recording = content(request.files["audio"]) if "audio" in request.files else b""
     except RequestEntityTooLarge:
         raise Refusal("recording_too_long") from None
-    return {"text": service().hear(recording)}
+    return {"text": service().hear(client(), recording)}
 
 
 @api.post("/photos/<photo>/questions")
@@ -71,19 +74,23 @@ def ask(photo: str) -> ResponseReturnValue:
 
 @api.post("/photos/<photo>/jeopardy")
 def find_questions(photo: str) -> ResponseReturnValue:
-    return service().match(photo=photo, answer=checked_answer(json_body("bad_answer").get("answer")))
+    return service().match(
+        client(), photo=photo, answer=checked_answer(json_body("bad_answer").get("answer"))
+    )
 
 
 @api.post("/photos/<photo>/vector")
 def index_photo(photo: str) -> ResponseReturnValue:
-    return service().match(photo=photo)
+    return service().match(client(), photo=photo)
 
 
 @api.post("/searches")
 def index_search() -> ResponseReturnValue:
     body = json_body("bad_question")
     return service().match(
-        question=checked_question(body.get("question", "")), answer=checked_answer(body.get("answer"))
+        client(),
+        question=checked_question(body.get("question", "")),
+        answer=checked_answer(body.get("answer")),
     )
 
 
@@ -113,7 +120,10 @@ def follow_question(question: QuestionId) -> ResponseReturnValue:
         if heard == ids and past and past[-1].final:
             return "", 204  # Tells an EventSource to stop reconnecting.
     events = (event for event in service().follow(question) if not (event and event.id in heard))
-    return Response(_framed(events), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+    service().streams.take(address := client().address)
+    response = Response(_framed(events), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+    response.call_on_close(partial(service().streams.give_back, address))
+    return response
 
 
 def json_body(refusal: str) -> Json:
@@ -144,6 +154,6 @@ def alive() -> ResponseReturnValue:
 
 @health.get("/readyz")
 def ready() -> ResponseReturnValue:
-    if not service().queues.are_ready():
+    if not service().presence.are_ready():
         raise Refusal("not_ready")
     return {"status": "ready"}

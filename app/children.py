@@ -5,12 +5,15 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 PR_SET_PDEATHSIG = 1
 STOP_SECONDS = 5
+SETTLED_SECONDS = 10
+LONGEST_PAUSE = 30
 
 
 class Child:
@@ -27,9 +30,21 @@ class Child:
         self.environment = {**os.environ, **(environment or {})}
         self.files = files
         self.folder = folder
+        self.pause = 0.0
         self.start()
 
+    def revive(self) -> bool:
+        """Starts it again if it has ended, ever more slowly while it keeps ending. Says whether it did."""
+        lived = time.monotonic() - self.started
+        if not self.ended or lived < self.pause:
+            return False
+        self.pause = min(2 * self.pause + 1, LONGEST_PAUSE) if lived < self.pause + SETTLED_SECONDS else 0
+        self.stop()
+        self.start()
+        return True
+
     def start(self) -> None:
+        self.started = time.monotonic()
         # In a session of its own, Ctrl-C reaches only the launcher, which stops things in order.
         self.process = subprocess.Popen(
             self.command,

@@ -60,6 +60,16 @@ def code() -> None:
 
 
 @seesay.command()
+def doctor() -> None:
+    """Check Redis, the workers, the models and the device, and say how to mend what is wrong."""
+    from app.doctor import examine
+    from model.settings import read_settings
+
+    if not examine(read_settings()):
+        sys.exit(1)
+
+
+@seesay.command()
 @click.argument("queue", type=click.Choice(["glance", "study"]))
 def worker(queue: Literal["glance", "study"]) -> None:
     """Run one worker on the Redis in REDIS_URL."""

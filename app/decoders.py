@@ -5,7 +5,6 @@ concurrent.futures fails every waiting task when one process dies, and cannot st
 
 import json
 import queue
-import resource
 import signal
 import socket
 import struct
@@ -14,32 +13,45 @@ import sys
 import threading
 
 from app import ROOT
+from model.limits import JPEG_PIXELS
 from model.photo import SIDE, Photo, decode, pixels_from
+from model.secrecy import forbid_core_dumps
 from model.sentences import Refusal
 
-MOST_DECODERS = 4  # The largest allowed photo takes about a gigabyte to decode.
+MOST_DECODERS = 3
+USUAL_PIXELS = 26_000_000
+"""A photo with more can take a gigabyte to decode, so those go one at a time, and hold up no others."""
 TURN_SECONDS = 5
-HEADER = struct.Struct("Q?")
+HEADER = struct.Struct("QQ?")
 
 
 class Decoders:
     def __init__(self, seconds: int) -> None:
         self.seconds = seconds
         self.turns = threading.Semaphore(MOST_DECODERS)
+        self.large_turn = threading.Semaphore()
         self.idle: queue.LifoQueue[Decoder] = queue.LifoQueue()
         self.idle.put(Decoder(seconds))
 
     def decode(self, data: bytes, with_picture: bool = False) -> Photo:
-        if not self.turns.acquire(timeout=TURN_SECONDS):
+        try:
+            return self._decode(self.turns, data, with_picture, USUAL_PIXELS)
+        except Refusal as refusal:
+            if refusal.code != "too_many_pixels":
+                raise
+        return self._decode(self.large_turn, data, with_picture, JPEG_PIXELS)
+
+    def _decode(self, turns: threading.Semaphore, data: bytes, with_picture: bool, most_pixels: int) -> Photo:
+        if not turns.acquire(timeout=TURN_SECONDS):
             raise Refusal("busy")
         try:
             decoder = self._take()
             try:
-                return decoder.decode(data, with_picture)
+                return decoder.decode(data, with_picture, most_pixels)
             finally:
                 self.idle.put(decoder)
         finally:
-            self.turns.release()
+            turns.release()
 
     def close(self) -> None:
         while not self.idle.empty():
@@ -65,9 +77,9 @@ class Decoder:
         self.line.settimeout(seconds)
         self.replies = self.line.makefile("rb")
 
-    def decode(self, data: bytes, with_picture: bool) -> Photo:
+    def decode(self, data: bytes, with_picture: bool, most_pixels: int) -> Photo:
         try:
-            self.line.sendall(HEADER.pack(len(data), with_picture))
+            self.line.sendall(HEADER.pack(len(data), most_pixels, with_picture))
             self.line.sendall(data)
             reply = json.loads(self.replies.readline())
             if "refusal" in reply:
@@ -88,19 +100,19 @@ class Decoder:
 
 
 def _serve(seconds: int) -> None:
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would put the photo on disk.
+    forbid_core_dumps()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with socket.socket(fileno=0) as line, line.makefile("rb") as requests:
         while header := requests.read(HEADER.size):
-            length, with_picture = HEADER.unpack(header)
+            length, most_pixels, with_picture = HEADER.unpack(header)
             signal.alarm(seconds + 1)  # Ends a hang even if the web process is gone.
-            line.sendall(_reply(requests.read(length), with_picture))
+            line.sendall(_reply(requests.read(length), with_picture, most_pixels))
             signal.alarm(0)
 
 
-def _reply(data: bytes, with_picture: bool) -> bytes:
+def _reply(data: bytes, with_picture: bool, most_pixels: int) -> bytes:
     try:
-        photo = decode(data, with_picture)
+        photo = decode(data, with_picture, most_pixels)
     except Refusal as refusal:
         return json.dumps({"refusal": refusal.code}).encode() + b"\n"
     sizes = {"width": photo.width, "height": photo.height, "picture": len(photo.picture)}

@@ -3,6 +3,8 @@
 import math
 import time
 from contextlib import suppress
+from functools import partial
+from typing import IO
 
 from flask import Flask, Response, current_app, g, jsonify, make_response, render_template, request
 from redis import RedisError
@@ -10,8 +12,11 @@ from werkzeug.exceptions import HTTPException
 
 from app.gate import GUESSES
 from app.pages import render_page
+from app.service import service
 from model.sentences import Refusal
+from worker import metrics
 
+DRAIN_SECONDS = 60
 STATUSES = {
     "code_needed": 401,
     "wrong_code": 401,
@@ -29,6 +34,8 @@ STATUSES = {
     "silence": 422,
     "damaged_photo": 422,
     "slow_photo": 422,
+    "bad_photo": 422,
+    "too_much": 429,
     "too_fast": 429,
     "too_many_questions": 429,
     "too_many_guesses": 429,
@@ -41,6 +48,7 @@ STATUSES = {
     "unavailable": 503,
     "no_answer": 503,
     "not_stored": 503,
+    "not_private": 503,
     "no_room": 507,
 }
 CODES = {404: "not_found", 405: "wrong_method", 413: "file_too_large", 429: "too_fast", 500: "server_error"}
@@ -53,11 +61,11 @@ def explain_errors(app: Flask) -> None:
 
 
 def _refuse(refusal: Refusal) -> Response:
-    # A client that is still sending would find the connection closed, and never hear why.
-    with suppress(HTTPException):
-        while request.stream.read(1 << 16):
-            pass
-    if request.path.startswith("/api/") or request.blueprint == "health":
+    if (
+        request.path.startswith("/api/")
+        or request.blueprint in ("health", "metrics")
+        or refusal.code == "wrong_host"
+    ):
         response = jsonify(error={"code": refusal.code, "message": str(refusal)})
     elif g.get("locked"):
         response = make_response(
@@ -68,9 +76,22 @@ def _refuse(refusal: Refusal) -> Response:
     response.status_code = STATUSES.get(refusal.code, 400)
     if response.status_code == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
+    if refusal.code in ("busy", "full", "too_much", "too_fast"):
+        with suppress(RedisError):
+            metrics.observe(service().redis, {}, f"refusals {refusal.code}")
     if response.status_code in (429, 503):
         response.headers["Retry-After"] = str(_seconds_to_wait(refusal))
+    with suppress(HTTPException):
+        response.call_on_close(partial(_drain, request.stream))
     return response
+
+
+def _drain(stream: IO[bytes]) -> None:
+    """After the reply. A client that is still sending would find the connection closed, and never read it."""
+    deadline = time.monotonic() + DRAIN_SECONDS
+    with suppress(HTTPException, OSError):
+        while stream.read(1 << 14) and time.monotonic() < deadline:
+            pass
 
 
 def _seconds_to_wait(refusal: Refusal) -> int:

@@ -4,8 +4,8 @@ import resource
 
 # An open event stream holds a thread, and threads are made only as they are needed.
 worker_class = "gthread"
-threads = 1024
-worker_connections = 2048
+threads = 2048
+worker_connections = 3000
 graceful_timeout = 3
 control_socket_disable = True
 loglevel = "error"  # It would warn of each visit by a phone that does not yet trust the certificate.

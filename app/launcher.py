@@ -4,7 +4,7 @@ import signal
 import socket
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
@@ -20,8 +20,10 @@ from app.embedded_redis import embedded_redis
 from app.keys import read_keys
 from model import hub
 from model.problem import Problem
+from model.secrecy import forbid_core_dumps
 from model.settings import Settings
-from worker.connection import connect
+from worker.connection import checked, connect
+from worker.line import Line
 
 # -P keeps a folder named app or model in the admin's working folder from hiding ours.
 PYTHON = [sys.executable, "-P", "-m"]
@@ -31,6 +33,7 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
     for number in STOP_SIGNALS:
         signal.signal(number, _stop)
+    forbid_core_dumps()
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(port, lan))
         hub.fetch(hub.VGG)  # Here, so that the download shows once however many workers start.
@@ -45,9 +48,9 @@ def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
         keys = read_keys(settings) if locked else None
         children = []
         if url := settings.redis_url:
-            _check_redis(settings)
+            checked(settings)
         else:
-            redis, url = stack.enter_context(embedded_redis())
+            redis, url = stack.enter_context(embedded_redis(settings.redis_bytes))
             children.append(redis)
 
         click.echo("Loading the models.")
@@ -57,9 +60,13 @@ def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
             "SEESAY_ACCESS": "code" if locked else "open",
             "SEESAY_HOME": str(settings.home.resolve()),
         }
+        if lan and not settings.proxy_from:
+            environment["SEESAY_PROXY_FROM"] = "127.0.0.0/8"  # Or any phone could name its own address.
+        working = []
         for name in (["glance", "study"] if study else ["glance"]) * workers:
             worker = Child(f"A {name} worker", [*PYTHON, "app", "worker", name], environment)
-            children.append(stack.enter_context(worker))
+            working.append(stack.enter_context(worker))
+        children += working
 
         addresses = local_addresses() if lan else ["127.0.0.1"]
         pem = certificate(settings.home.resolve(), addresses) if lan else None
@@ -76,6 +83,14 @@ def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
         if keys:
             click.echo(f"The access code is {keys.spoken_code}")
         click.echo(f"Seesay is ready at {' and '.join(urls)} (Ctrl-C stops it).")
+        stack.callback(
+            _finish,
+            working,
+            None
+            if settings.redis_url
+            else Line(connect(settings.model_copy(update={"redis_url": url})), settings),
+            settings.answer_seconds,
+        )
         _watch(children)
 
 
@@ -98,13 +113,6 @@ def _listen(port: int, lan: bool) -> socket.socket:
         raise Problem(
             f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
         ) from error
-
-
-def _check_redis(settings: Settings) -> None:
-    try:
-        connect(settings).ping()
-    except RedisError as error:
-        raise Problem(f"Cannot reach the Redis in REDIS_URL: {error}") from error
 
 
 def _start_web(listener: socket.socket, pem: Path | None, environment: dict[str, str]) -> Child:
@@ -131,11 +139,24 @@ def _wait_until_ready(url: str, children: list[Child]) -> None:
 
 def _watch(children: list[Child]) -> None:
     while True:
-        time.sleep(1)
+        time.sleep(0.5)
         for child in children:
-            if child.ended:
-                click.echo(
-                    f"{child.name} ended with status {child.process.returncode}. Starting it again.", err=True
-                )
-                child.stop()
-                child.start()
+            status = child.process.poll()
+            if status is not None and child.revive():
+                click.echo(f"{child.name} ended with status {status}, and has been started again.", err=True)
+
+
+def _finish(workers: list[Child], own_line: Line | None, seconds: int) -> None:
+    """While the web part is still there to pass it on: running jobs end, and so must the questions
+    that would be lost with our own Redis."""
+    if own_line:
+        with suppress(RedisError):
+            own_line.close()
+    for worker in workers:
+        worker.process.terminate()
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline and not all(worker.ended for worker in workers):
+        time.sleep(0.05)
+    if own_line:
+        with suppress(RedisError):
+            own_line.give_up()

@@ -5,8 +5,9 @@ from contextlib import suppress
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.access import owner
+from app.access import client, owner
 from app.service import service
+from app.uploads import content
 from model import limits
 from model.result import Result
 from model.sentences import PAGE, REFUSALS, Refusal
@@ -45,7 +46,7 @@ def ask() -> ResponseReturnValue:
         with suppress(Refusal):
             store.use(kept, owner())
             store.delete(kept)
-        g.photo = service().add_photo(owner(), files[0].read())["id"]
+        g.photo = service().add_photo(client(), content(files[0]))["id"]
     elif kept:
         store.use(kept, owner())
         g.photo = kept
@@ -59,8 +60,12 @@ def hear_answer(question: QuestionId) -> ResponseReturnValue:
     store = service().store
     asked = store.text(question)
     # Waiting here spares a screen reader a page that reloads itself.
-    for _ in service().follow(question):
-        pass
+    service().streams.take(address := client().address)
+    try:
+        for _ in service().follow(question):
+            pass
+    finally:
+        service().streams.give_back(address)
     result = store.result(question)
     g.photo = question.photo
     g.question = asked if result.state == "failed" else ""

@@ -1,104 +1,108 @@
 """What a person can do, shared by the API and the page without JavaScript."""
 
 import json
-import sys
-import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from flask import current_app
 from redis import RedisError
 
 from app.decoders import Decoders
+from app.keeper import Keeper
+from app.room import Room
 from model.limits import checked_options, checked_question
 from model.problem import Problem
 from model.result import Json, failure
 from model.sentences import REFUSALS, Refusal
 from model.settings import Settings
-from worker import bundles, errands
-from worker.connection import connect
-from worker.queues import Queues
-from worker.store import Event, QuestionId, Store, event_data
+from worker import errands, metrics
+from worker.connection import check_fit, connect
+from worker.line import Line
+from worker.presence import Presence
+from worker.store import Client, Event, QuestionId, event_data
 
-QUESTIONS_PER_PHOTO = 100
+STREAMS, STREAMS_EACH = 1500, 1100
+"""Each holds one of gunicorn's threads. A client that is refused one can still fetch its result."""
 QUIET_SECONDS = 1
+PATIENCE_SECONDS = 10
+"""How long a stream waits for a lost Redis, which may only be out of reach."""
 
 
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.redis = connect(settings)
-        self.store = Store(self.redis, settings)
-        self.queues = Queues(self.redis, settings)
+        with suppress(RedisError):  # It may start after us, and is checked again before each upload.
+            check_fit(self.redis, settings)
+        self.line, self.presence = Line(self.redis, settings), Presence(self.redis, settings)
+        self.store = self.line.store
         self.decoders = Decoders(settings.decode_seconds)
-        self.closed = threading.Event()
-        threading.Thread(target=self._publish_promotions, daemon=True).start()
+        self.streams = Room(STREAMS, STREAMS_EACH if settings.is_shared else STREAMS)
+        self.keeper = Keeper(self.line, self.presence, settings)
+        self.keeper.start()
 
     def close(self) -> None:
-        self.closed.set()
+        self.keeper.ended.set()
         self.decoders.close()
 
-    def add_photo(self, owner: str, data: bytes) -> Json:
-        self._check_queue()
-        if self.store.is_full():
-            raise Refusal("full")
-        decoded = self.decoders.decode(data, with_picture=self.queues.has_study())
-        photo = self.store.add_photo(owner, decoded.pixels.tobytes(), decoded.picture)
-        self.queues.glance_at(photo)
+    def check_redis(self) -> None:
+        """One that has restarted, or been reconfigured, may have begun to save."""
+        try:
+            check_fit(self.redis, self.settings)
+        except Problem as problem:
+            current_app.logger.error(problem.message)
+            raise Refusal("not_private") from None
+
+    def check_room(self, client: Client) -> None:
+        self.store.check_room(client, self.presence.has_study())
+
+    def add_photo(self, client: Client, data: bytes) -> Json:
+        self.check_redis()
+        start = time.perf_counter()
+        decoded = self.decoders.decode(data, with_picture=self.presence.has_study())
+        seconds = time.perf_counter() - start
+        photo = self.store.add_photo(client, decoded.pixels.tobytes(), decoded.picture)
+        self.line.advance(photo)
+        metrics.observe(self.redis, {"decode": seconds})
         return {"id": photo, "width": decoded.width, "height": decoded.height}
 
     def ask(self, photo: str, text: object, options: object = None) -> QuestionId:
-        checked = checked_question(text), checked_options(options)
-        self._check_queue()
-        if self.settings.rate_limit != "off" and self.store.count_questions(photo) >= QUESTIONS_PER_PHOTO:
-            raise Refusal("too_many_questions")
-        question = self.store.add_question(photo, *checked)
-        self.queues.glance_at(photo)
+        question = self.store.add_question(photo, checked_question(text), checked_options(options))
+        self.line.advance(photo)
         return question
 
-    def hear(self, recording: bytes) -> str:
+    def hear(self, client: Client, recording: bytes) -> str:
         if not recording:
             raise Refusal("bad_recording")
-        if not self.queues.has_study():
+        if not self.presence.has_study():
             raise Refusal("no_voice")
-        self._check_queue()
-        return str(errands.sent(self.queues, "study.hear", recording, "not_heard")["text"])
+        self.check_redis()
+        return str(errands.sent(self.line.queues, client, "hear", recording, "not_heard")["text"])
 
-    def match(self, **wanted: str) -> Json:
-        self._check_queue()
-        return errands.sent(self.queues, "glance.match", json.dumps(wanted).encode())
+    def match(self, client: Client, **wanted: str) -> Json:
+        self.check_redis()
+        return errands.sent(self.line.queues, client, "match", json.dumps(wanted).encode())
 
     def follow(self, question: QuestionId) -> Iterator[Event | None]:
         """All the question's events up to the final one, with None for each quiet second."""
-        after = "0"
-        try:
-            while True:
+        after, heard = "0", time.monotonic()
+        while time.monotonic() - heard < PATIENCE_SECONDS:
+            events: Sequence[Event | None] = []
+            try:
                 events, after = self.store.events(question, after, QUIET_SECONDS)
-                yield from events
-                if events and events[-1].final:
-                    return
                 if not events:
                     self.store.result(question)  # Notices a deadline or a delete.
-                    yield None
-        except Refusal as refusal:
-            yield Event("", "failed", event_data(failure(str(refusal))))
-        except RedisError:
-            yield Event("", "failed", event_data(failure(REFUSALS["unavailable"])))
-
-    def _publish_promotions(self) -> None:
-        said = None
-        while not self.closed.is_set():
-            try:
-                bundles.publish(self.redis, self.settings.home)
+                heard = time.monotonic()
+            except Refusal as refusal:
+                yield Event("", "failed", event_data(failure(str(refusal))))
+                return
             except RedisError:
-                pass
-            except (Problem, OSError) as error:
-                if said != (said := str(error)):
-                    print(said, file=sys.stderr)
-            self.closed.wait(0.5)
-
-    def _check_queue(self) -> None:
-        if self.queues.are_full():
-            raise Refusal("busy")
+                time.sleep(QUIET_SECONDS)
+            yield from events or [None]
+            if any(event and event.final for event in events):
+                return
+        yield Event("", "failed", event_data(failure(REFUSALS["lost"])))
 
 
 def service() -> Service:

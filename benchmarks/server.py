@@ -58,6 +58,8 @@ class Client(httpx.Client):
         """Each event's fields as it arrives, with its data parsed."""
         headers = {"Last-Event-ID": last} if last else {}
         with self.stream("GET", f"/api/v1/questions/{question}/events", headers=headers) as reply:
+            if reply.is_error:
+                reply.read()
             event: dict[str, Any] = {}
             for line in reply.raise_for_status().iter_lines():
                 name, _, value = line.partition(": ")

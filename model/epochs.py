@@ -1,6 +1,7 @@
 """The training loop: seeded, and resumable after every epoch."""
 
 import copy
+import io
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,6 +12,7 @@ from tqdm import tqdm
 
 from model.curves import draw_curves
 from model.device import cpu_has
+from model.files import write_whole
 from model.lessons import Course
 from model.problem import Problem
 from model.recipe import Recipe
@@ -54,8 +56,8 @@ def run_epochs(
             )
         curves.append(point)
         state = {name: part.state_dict() for name, part in parts.items()}
-        torch.save(state | {"fingerprint": fingerprint, "curves": curves}, checkpoint.with_suffix(".part"))
-        checkpoint.with_suffix(".part").replace(checkpoint)
+        torch.save(state | {"fingerprint": fingerprint, "curves": curves}, content := io.BytesIO())
+        write_whole(checkpoint, content.getvalue())
         draw_curves(curves, out / "curves.png")
         losses = f"loss {point['training_loss']}, held out {point['held_out_loss']}"
         tqdm.write(f"Epoch {epoch + 1} of {recipe.epochs}: {losses}")

@@ -13,6 +13,7 @@ from model import hub
 from model.device import fastest_dtype
 from model.limits import QUESTION_CHARACTERS, RECORDING_SECONDS
 from model.sentences import Refusal
+from model.steps import step
 
 RATE = 16_000
 FRAME = RATE // 50
@@ -27,10 +28,12 @@ Sound = NDArray[np.float32]
 class Hearing:
     def __init__(self, name: str, device: torch.device) -> None:
         folder = hub.fetch_model(name)
-        self.processor: Any = AutoProcessor.from_pretrained(folder)
-        self.network: Any = WhisperForConditionalGeneration.from_pretrained(
-            folder, dtype=fastest_dtype(device)
-        )
+        with hub.loading(folder, "Whisper"):
+            self.processor: Any = AutoProcessor.from_pretrained(folder)
+            self.network: Any = WhisperForConditionalGeneration.from_pretrained(
+                folder, dtype=fastest_dtype(device), use_safetensors=True
+            )
+        self.network.get_decoder().register_forward_pre_hook(lambda *_: step())
         self.network.to(device)
 
     @torch.inference_mode()

@@ -7,12 +7,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+from safetensors import SafetensorError, safe_open
 
-from model.problem import Problem
+from model.problem import Problem, advice_for
 
 VGG = "timm/vgg16.tv_in1k"
 WEIGHTS = "model.safetensors"
 MODEL_FILES = ["*.json", "*.jinja", "*.model", "*.safetensors", "*.txt"]
+NEEDED = ("*.safetensors", "config.json", "*processor_config.json", "tokenizer*.json")
 
 
 def fetch(repository: str, name: str = WEIGHTS) -> Path:
@@ -25,16 +27,53 @@ def fetch(repository: str, name: str = WEIGHTS) -> Path:
 
 def fetch_model(name: str) -> Path:
     """The folder of a whole transformers model, given as a folder or by its name on the hub."""
+    if not (folder := downloaded(name)):
+        with _downloading(name):
+            folder = Path(snapshot_download(name, allow_patterns=MODEL_FILES, ignore_patterns="*/*"))
+    return folder
+
+
+def downloaded(name: str) -> Path | None:
     if (folder := Path(name).expanduser()).is_dir():
         return folder
+    if name == VGG:
+        return (
+            Path(cached).parent if isinstance(cached := try_to_load_from_cache(name, WEIGHTS), str) else None
+        )
     with suppress(OSError, ValueError):
         folder = Path(
             snapshot_download(name, allow_patterns=MODEL_FILES, ignore_patterns="*/*", local_files_only=True)
         )
-        if any(folder.glob("*.safetensors")):
+        if all(any(folder.glob(part)) for part in NEEDED):
             return folder
-    with _downloading(name):
-        return Path(snapshot_download(name, allow_patterns=MODEL_FILES, ignore_patterns="*/*"))
+    return None
+
+
+def check_whole(folder: Path) -> None:
+    for path in folder.glob("*.safetensors"):
+        try:
+            with safe_open(path, "numpy"):
+                pass
+        except (SafetensorError, OSError) as error:
+            raise Problem(f"{path} is cut off or damaged. {start_afresh(path)}") from error
+
+
+def start_afresh(path: Path) -> str:
+    """A file in the hub's cache is a link, and deleting only that would bring back the same bytes."""
+    whole = next((parent for parent in path.parents if parent.name.startswith("models--")), None)
+    return f"Delete {whole}, and Seesay will download it again." if whole else "Copy the model there again."
+
+
+@contextmanager
+def loading(folder: Path, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, TypeError, SafetensorError) as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise Problem(
+            f"{folder} does not load as {kind}. Its download may have been cut short. "
+            f"{start_afresh(folder)} ({cause})"
+        ) from error
 
 
 @contextmanager
@@ -44,7 +83,8 @@ def _downloading(what: str) -> Iterator[None]:
         yield
     except Exception as error:
         raise Problem(
-            f"Could not download {what}. Check the network and the free disk "
+            advice_for(error)
+            or f"Could not download {what}. Check the network and the free disk "
             f"space, then run the command again. The hub said: {error}"
         ) from error
 

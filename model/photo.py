@@ -73,7 +73,7 @@ def picture_from(picture: bytes) -> Image.Image:
     return Image.open(io.BytesIO(picture), formats=["JPEG"])
 
 
-def decode(data: bytes, with_picture: bool = False) -> Photo:
+def decode(data: bytes, with_picture: bool = False, most_pixels: int = JPEG_PIXELS) -> Photo:
     """The photo in `data` with its upright size as sent, or a Refusal that says what to do."""
     if not data:
         raise Refusal("empty_photo")
@@ -81,6 +81,10 @@ def decode(data: bytes, with_picture: bool = False) -> Photo:
         raise Refusal("file_too_large")
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+            if image.width * image.height > min(
+                most_pixels, JPEG_PIXELS if image.format in ("JPEG", "MPO") else OTHER_PIXELS
+            ):
+                raise Refusal("too_many_pixels")
             photo = _decode(image, data)
             return replace(photo, picture=_picture(image, data)) if with_picture else photo
     except Refusal:
@@ -96,8 +100,6 @@ def decode(data: bytes, with_picture: bool = False) -> Photo:
 
 def _decode(image: Image.Image, data: bytes) -> Photo:
     width, height = image.size
-    if width * height > (JPEG_PIXELS if image.format in ("JPEG", "MPO") else OTHER_PIXELS):
-        raise Refusal("too_many_pixels")
     if is_cut_off(image, data):
         raise Refusal("damaged_photo")
     image.draft(None, (SIDE, SIDE))

@@ -1,11 +1,16 @@
 """The errors that an admin sees."""
 
+import errno
 import sqlite3
 
 import click
 
 from model.sentences import Refusal
 from model.terminal import inert
+
+FULL_DISK = "The disk is full. Free some space, or move SEESAY_HOME or HF_HOME, then try again."
+FULL_GPU = "The GPU is out of memory. Run fewer workers or other programs on it, or set SEESAY_DEVICE=cpu."
+FULL_MEMORY = "This machine is out of memory. Run fewer workers on it, or use --no-study."
 
 
 class Problem(click.ClickException):
@@ -15,16 +20,32 @@ class Problem(click.ClickException):
         return inert(self.message)
 
 
+def advice_for(error: BaseException) -> str | None:
+    """If something has run out. torch's errors are known by their words, as the web part has no torch."""
+    words = str(error) if isinstance(error, RuntimeError) else ""
+    if "out of memory" in words or "ALLOC_FAILED" in words:
+        return FULL_GPU
+    if isinstance(error, MemoryError) or "can't allocate memory" in words:
+        return FULL_MEMORY
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return FULL_DISK
+    return FULL_DISK if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL else None
+
+
 class Commands(click.Group):
-    """Says a refusal, or the system's own complaint about a file or a full disk, as a Problem."""
+    """Says a refusal, or the system's own complaint, as a Problem."""
 
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (Refusal, OSError) as error:
-            raise Problem(str(error)) from error
-        except sqlite3.Error as error:
-            advice = "Free some disk space or, if it is damaged, delete the features folder in SEESAY_HOME."
-            raise Problem(f"A store in SEESAY_HOME cannot be used: {error}. {advice}") from error
+        except Exception as error:
+            if advice := advice_for(error):
+                raise Problem(advice) from error
+            if isinstance(error, sqlite3.Error):
+                advice = "If it is the feature cache, delete the features folder in SEESAY_HOME."
+                raise Problem(f"A store in SEESAY_HOME cannot be used: {error}. {advice}") from error
+            if isinstance(error, Refusal | OSError):
+                raise Problem(str(error)) from error
+            raise

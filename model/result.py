@@ -27,6 +27,8 @@ class Result:
     """The person's own options, best first, each with its chance if one of them is right."""
     looked: str | None = None
     """Where the glance looked, if it attends."""
+    place: int | None = None
+    """In the line, while it waits behind others."""
 
     def as_json(self, top: int) -> Json:
         return vars(self) | {"candidates": _listed(self.candidates[:top]), "options": _listed(self.options)}

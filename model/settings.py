@@ -5,16 +5,22 @@ from typing import Annotated, Literal
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
+    IPvAnyNetwork,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     SecretStr,
     ValidationError,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from model.problem import Problem
+
+LISTED = BeforeValidator(
+    lambda given: given.lower().replace(",", " ").split() if isinstance(given, str) else given
+)
 
 
 class Settings(BaseSettings):
@@ -33,21 +39,40 @@ class Settings(BaseSettings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: PositiveInt | None = None
     redis_url: str | None = Field(None, validation_alias="REDIS_URL")
+    redis_may_save: bool = False
     access: Literal["code", "open"] = "code"
+    hosts: Annotated[tuple[str, ...], NoDecode, LISTED] = ()
     proxies: NonNegativeInt = 0
+    proxy_from: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, LISTED] = ()
 
     keep_seconds: PositiveInt = 30 * 60
     answer_seconds: PositiveInt = 30
+    stuck_seconds: PositiveInt = 15
     decode_seconds: PositiveInt = 20
 
-    # On two cores the glance clears 200 waiting jobs in about five seconds, and the study 40 in
-    # the time that a question may wait. A stored photo takes 0.2 MB, and up to 5 with its picture.
+    # From the capacity of two cores, which docs/deploying.md gives.
     max_waiting: PositiveInt = 200
-    max_waiting_study: PositiveInt = 40
+    max_waiting_study: PositiveInt = 24
     max_photos: PositiveInt = 2000
     max_megabytes: PositiveInt = 1000
+    max_upload_megabytes: PositiveInt = 400
     max_donated_megabytes: PositiveFloat = 500
     rate_limit: str = "120/minute;600/hour"
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether each client is held to a share."""
+        return self.rate_limit != "off"
+
+    @property
+    def longest_wait(self) -> int:
+        """For a question whose workers are running, but slow or still loading."""
+        return 4 * self.answer_seconds
+
+    @property
+    def redis_bytes(self) -> int:
+        """All that Redis can come to: stored photos, their answers, recordings and promoted bundles."""
+        return (self.max_megabytes * 5 // 4 + 200) * 10**6
 
 
 def read_settings() -> Settings:

@@ -79,3 +79,8 @@ def normalise(answer: str) -> str:
             stripped = stripped.replace(mark, "" if joins else " ")
     words = (_NUMBERS.get(word, word) for word in re.sub(r"\.(?!\d)", "", stripped).split())
     return " ".join(_CONTRACTIONS.get(word, word) for word in words if word not in ("a", "an", "the"))
+
+
+def forget_texts() -> None:
+    """Empties the cache, which holds answers and print from photos."""
+    normalise.cache_clear()

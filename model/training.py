@@ -44,7 +44,7 @@ def train_bundle(
     parent: Bundle | None = None,
 ) -> Json:
     """Writes the bundle, and returns its scores on what was held out of each folder."""
-    if out.exists() and any(out.iterdir()) and not any(out.glob(f"{CHECKPOINT}.*")):
+    if out.exists() and any(out.iterdir()) and not any(out.glob(f"*{CHECKPOINT}.*")):
         raise Problem(f"{out} is not empty, and training would overwrite it. Name a new folder with --out.")
     if parent and parent.manifest.network != network and not {parent.role, network} <= MATCHERS.keys():
         raise Problem(f"{network} cannot start from {parent.name}, which holds {parent.manifest.network}.")

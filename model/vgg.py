@@ -8,15 +8,14 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torchvision.models import VGG, vgg16
 
+from model import hub
 from model.device import cpu_has
 from model.faults import find_fault
 from model.photo import Pixels
-from model.problem import Problem
 from model.regions import regions_of
 
 FEATURES = 4096
@@ -82,10 +81,8 @@ def normalised(pixels: Tensor) -> Tensor:
 def load_torchvision(weights: Path) -> VGG:
     """The plain float32 network. The hub's file stores two dense layers as convolutions."""
     dense = {"pre_logits.fc1": "classifier.0", "pre_logits.fc2": "classifier.3", "head.fc": "classifier.6"}
-    try:
+    with hub.loading(weights, "VGG-16"):
         state = load_file(weights)
-    except SafetensorError as error:
-        raise Problem(f"{weights} is damaged. Delete it, and Seesay will download it again.") from error
     for stored, name in dense.items():
         state[f"{name}.weight"] = state.pop(f"{stored}.weight").flatten(1)
         state[f"{name}.bias"] = state.pop(f"{stored}.bias")

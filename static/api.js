@@ -52,7 +52,7 @@ export const withdraw = (donation) => call(`donations/${donation}`, { method: "D
 
 // A stream can end with no sign, as iOS ends those of a page in the background. So the result is
 // also fetched on return, and every few seconds.
-export function finalResult(question, signal, onWords = () => {}) {
+export function finalResult(question, signal, onWords, onPlace) {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const events = new EventSource(`/api/v1/questions/${question}/events`);
@@ -71,6 +71,7 @@ export function finalResult(question, signal, onWords = () => {}) {
       try {
         const result = await call(`questions/${question}`, {}, 5);
         missed = 0;
+        onPlace(result.place);
         if (result.spoken) end(resolve, result);
       } catch (error) {
         if (!error.passing || ++missed >= MISSED_CHECKS) end(reject, error);
@@ -81,6 +82,7 @@ export function finalResult(question, signal, onWords = () => {}) {
       events.addEventListener(name, ({ data }) => end(resolve, JSON.parse(data)));
     }
     events.addEventListener("token", ({ data }) => onWords(JSON.parse(data).text));
+    events.addEventListener("place", ({ data }) => onPlace(JSON.parse(data).place));
     document.addEventListener("visibilitychange", check);
     signal.addEventListener("abort", () => end(reject, signal.reason));
   });

@@ -2,6 +2,7 @@
 
 import * as api from "./api.js";
 import { element } from "./elements.js";
+import { erase } from "./erasing.js";
 import * as receipts from "./receipts.js";
 import { filled, sentences } from "./sentences.js";
 import * as shelf from "./shelf.js";
@@ -81,7 +82,7 @@ control("finding").addEventListener("submit", (event) => {
 
 async function reindex(photo) {
   const id = await api.sendPhoto(shelf.pictureOf(photo));
-  const index = await api.vectorOf(id).finally(() => api.deletePhoto(id));
+  const index = await api.vectorOf(id).finally(() => erase(id));
   if (await shelf.find(photo.id)) await shelf.put({ ...photo, index });
 }
 

@@ -22,6 +22,7 @@ const on = (id, action) => control(id).addEventListener("click", action);
 
 let lastQuestion = "";
 let lastOptions = [];
+let place = null;
 let unrestored = false;
 
 function take(file, from) {
@@ -31,7 +32,7 @@ function take(file, from) {
   const again = { retaken: box.value || lastQuestion, added: lastQuestion || sentences.read_question }[from];
   const replaced = { retaken: album.photos.slice(-1), added: [] }[from] ?? album.photos;
   photos.drop(replaced);
-  for (const old of replaced) old.delete().catch(() => {}); // If this fails, it expires.
+  for (const old of replaced) old.delete().catch(() => {}); // If this fails, it is tried again.
   photos.add(new Photo({ file }));
   photos.save({ used: true });
   const options = again === lastQuestion ? lastOptions : [];
@@ -80,15 +81,18 @@ async function answer(question, turn, page = 0, options = []) {
   }
 }
 
-const waiting = async () => ((await api.isDown()) ? sentences.restarting : sentences.waiting);
+async function waiting() {
+  if (await api.isDown()) return sentences.restarting;
+  return album.pending && place ? filled(sentences.place, place) : sentences.waiting;
+}
 
 async function follow(photo, question, id, { signal, tell, remind }, page) {
-  album.pending = id;
+  [album.pending, place] = [id, null];
   if (!signal.aborted) photos.save({ used: true });
   const entry = conversation.begin(photo, id, question, page);
   let barcode = "";
   try {
-    const result = await api.finalResult(id, signal, (words) => entry.words.append(words));
+    const result = await api.finalResult(id, signal, (words) => entry.words.append(words), (number) => (place = number));
     if (result.state === "failed") throw new Error(result.spoken);
     // The person may have asked before the photo had been checked.
     const found = photo.looked ? null : await api.checkPhoto(photo.id).catch(() => null);

@@ -1,6 +1,7 @@
 // One photo: its file, and its id once the server has it.
 
 import * as api from "./api.js";
+import { erase } from "./erasing.js";
 import { sentences } from "./sentences.js";
 import { forUpload } from "./shrink.js";
 import { pause } from "./turn.js";
@@ -56,9 +57,7 @@ export class Photo {
     this.#dropped = true;
     const id = this.id ?? (await this.#upload?.catch(() => null));
     if (!id) return;
-    await api.deletePhoto(id).catch((error) => {
-      if (error.code !== "photo_gone") throw error;
-    });
+    await erase(id);
   }
 
   async #send() {

@@ -1,5 +1,6 @@
 """Small work that a request waits for. Neither what is sent nor what comes back outlives the request."""
 
+import hashlib
 import json
 import secrets
 import time
@@ -8,7 +9,8 @@ from typing import Any
 
 from model.result import Json
 from model.sentences import Refusal
-from worker.queues import Queues
+from worker.queues import JOBS, Queues
+from worker.store import Client
 
 _REPLY = """
 if redis.call('DEL', KEYS[1]) == 1 then
@@ -18,15 +20,26 @@ end
 """
 
 
-def sent(queues: Queues, job: str, content: bytes, unanswered: str = "no_answer") -> Json:
+def sent(queues: Queues, client: Client, job: str, content: bytes, unanswered: str = "no_answer") -> Json:
     """Waits for a worker's reply. With none, the refusal is `unanswered`."""
-    name, seconds = secrets.token_hex(16), queues.settings.answer_seconds
+    settings, sender = queues.settings, hashlib.sha256(client.address.encode()).hexdigest()[:8]
+    waiting = [each for each in queues.waiting(JOBS[job]) if each.startswith(job)]
+    most = (settings.max_waiting_study if JOBS[job] == "study" else settings.max_waiting) / 2
+    if len(waiting) >= most:
+        raise Refusal("busy")
+    if settings.is_shared and sum(sender in each for each in waiting) >= max(2, most / 3):
+        raise Refusal("too_much")
+    name, seconds = sender + secrets.token_hex(12), settings.answer_seconds
     errand, reply = _keys(name)
     deadline = time.monotonic() + seconds
+    tries = [0, deadline - 0.7 * seconds]
     queues.redis.set(errand, content, ex=seconds)
     try:
-        queues.run_errand(job, name)
         while time.monotonic() < deadline:
+            # Once more after a while, in case its worker has died.
+            if tries and time.monotonic() >= tries[0]:
+                del tries[0]
+                queues.enqueue(job, name, first=True)
             if popped := queues.redis.blpop([reply], 1):
                 found: Json = json.loads(popped[1])
                 if "refusal" in found:

@@ -11,75 +11,65 @@ from model.regions import REGION
 from model.result import Json
 from model.sentences import Refusal
 from model.settings import read_settings
+from model.steps import step
 from model.vgg import Look
-from worker import errands
 from worker.bundles import Follower
-from worker.connection import connect
-from worker.queues import Queues
+from worker.jobs import as_errand, line, on_failure, on_photo
 from worker.store import Store
 
 
 @cache
-def loaded() -> tuple[Glance, Store, Queues]:
+def loaded() -> Glance:
     """Lives as long as the worker, which runs its jobs in its own process."""
-    settings = read_settings()
-    redis = connect(settings)
-    return Glance(settings), Store(redis, settings), Queues(redis, settings)
+    return Glance(read_settings())
 
 
 @cache
 def follower() -> Follower:
-    glance, store, _ = loaded()
-    return Follower(store.redis, glance, store.settings)
+    return Follower(line().redis, loaded(), line().store.settings)
 
 
+@on_photo
 def glance_at(photo: str) -> None:
-    """Does what is missing for a photo: its features, then each open question in turn.
-
-    An upload and a question both enqueue this, so no job waits for another, and questions finish
-    in order however many workers there are."""
-    glance, store, queues = loaded()
+    """Does what is missing for a photo: its features, then each open question in turn."""
+    glance, store = loaded(), line().store
     follower().catch_up()  # Between jobs, so that none meets two bundles.
     state, for_study = store.known(photo, "state", "study_by")
-    try:
-        if look := _look(photo, glance, store):
-            for question, text in store.open_questions(photo):
-                if store.is_handed_over(question):
-                    continue
-                result = glance.answer(look, text, store.options(question))
-                if not for_study:
-                    store.finish(question, result)
-                elif store.hand_over(question, result):
-                    queues.study_question(photo)
-            if state != b"done":
-                store.learn(photo, {"suggestions": json.dumps(glance.suggestions(look)), "state": "done"})
-            # Only now, so that on a small machine the two take turns.
-            if for_study and state != b"done":
-                queues.study_photo(photo)
-    except Exception:
-        if store.known(photo, "state") != [b"done"]:
+
+    def give_up(reason: str) -> None:
+        if state != b"done":
             store.learn(photo, {"state": "failed"})
         for question, _ in store.open_questions(photo):
-            store.give_up(question)
-        raise
+            if not store.is_handed_over(question):
+                store.give_up(question, reason)
+
+    with on_failure(give_up):
+        if state != b"done":
+            store.learn(photo, {"state": "running"})
+        if look := _look(photo, glance, store):
+            for question, text in store.open_questions(photo):
+                step()
+                if not store.is_handed_over(question):
+                    result = glance.answer(look, text, store.options(question))
+                    (store.hand_over if for_study else store.finish)(question, result)
+            if state != b"done":
+                store.learn(photo, {"suggestions": json.dumps(glance.suggestions(look)), "state": "done"})
 
 
-def match(name: str) -> None:
-    """The errands of the similarity models."""
-    glance, store, _ = loaded()
+@as_errand
+def match(content: bytes) -> Json:
+    """What the similarity models are asked."""
+    glance, store, wanted = loaded(), line().store, json.loads(content)
     follower().catch_up()
-
-    def work(content: bytes) -> Json:
-        wanted = json.loads(content)
-        if "photo" not in wanted:
-            return glance.vector(question=[wanted["question"]], answer=[wanted["answer"]])
-        if not (look := _look(wanted["photo"], glance, store)):
-            raise Refusal("photo_gone")
-        if "answer" in wanted:
-            return {"questions": glance.questions_for(look, wanted["answer"])}
-        return glance.vector(photo=look.features[None])
-
-    errands.run(store.redis, name, work)
+    if "photo" not in wanted:
+        return glance.vector(question=[wanted["question"]], answer=[wanted["answer"]])
+    if store.known(wanted["photo"], "broken") != [None]:
+        raise Refusal("bad_photo")
+    if not (look := _look(wanted["photo"], glance, store)):
+        raise Refusal("photo_gone")
+    if "answer" in wanted:
+        return {"questions": glance.questions_for(look, wanted["answer"])}
+    return glance.vector(photo=look.features[None])
 
 
 def _look(photo: str, glance: Glance, store: Store) -> Look | None:
@@ -88,11 +78,9 @@ def _look(photo: str, glance: Glance, store: Store) -> Look | None:
     if features and (regions or not glance.answerer.attends):
         grid = np.frombuffer(regions, np.float16).reshape(-1, REGION) if regions else None
         return Look(np.frombuffer(features, np.float16), fault.decode() if fault else None, grid)
-    pixels, state = store.known(photo, "pixels", "state")
+    (pixels,) = store.known(photo, "pixels")
     if pixels is None:
         return None
-    if state != b"done":
-        store.learn(photo, {"state": "running"})
     look = glance.look(pixels_from(pixels))
     found = {features_field: look.features.tobytes(), "fault": (look.fault or "").encode()}
     store.learn(photo, found | ({} if look.regions is None else {regions_field: look.regions.tobytes()}))

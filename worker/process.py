@@ -2,65 +2,123 @@
 
 import gc
 import os
+import secrets
+import socket
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from redis import RedisError
-from rq import SimpleWorker
+from redis import Redis, RedisError
+from rq import Queue, SimpleWorker
+from rq.exceptions import StopRequested
+from rq.job import Job
 from rq.serializers import JSONSerializer
+from rq.utils import now
+from rq.worker import WorkerStatus
 
-from model.problem import Problem
+from model.result import Json
+from model.secrecy import forbid_core_dumps
 from model.settings import Settings
-from worker.connection import connect
-from worker.queues import Name, Queues
+from worker import jobs, metrics
+from worker.connection import checked, connect
+from worker.presence import Presence
+from worker.queues import JOBS, TAKES, Name
 
 
 class Worker(SimpleWorker):
     """Runs jobs in its own process, which keeps the models loaded."""
 
     max_connection_wait_time = 2
+    dequeue_timeout = 3  # So that a connection which has died in silence is noticed.
+    is_stopping = False
 
     def subscribe(self) -> None:
         """We send workers no commands, and RQ's listener for them can hold up a stop for a minute."""
 
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        start, waited = time.perf_counter(), (now() - (job.enqueued_at or now())).total_seconds()
+        super().execute_job(job, queue)
+        name = job.id.partition("-")[0]
+        metrics.observe(self.connection, {name: time.perf_counter() - start, f"{JOBS[name]}_queue": waited})
+
+    def _shutdown(self) -> None:
+        """As RQ's, but it needs no Redis, and holds for the next worker in this process too."""
+        Worker.is_stopping = self._stop_requested = True
+        if self.get_state() != WorkerStatus.BUSY:
+            raise StopRequested
+
+
+class Pulse(threading.Thread):
+    """Each second, says that the worker and its job are alive."""
+
+    def __init__(self, name: Name, settings: Settings) -> None:
+        super().__init__(daemon=True)
+        self.queue, self.presence = name, Presence(connect(settings), settings)
+        self.about: Json = {"host": socket.gethostname(), "pid": os.getpid()}
+        self.tidy: Callable[[], None] = lambda: None
+        self.ended, self.id = threading.Event(), secrets.token_hex(8)
+
+    def run(self) -> None:
+        while not self.ended.is_set():
+            with suppress(RedisError):
+                self.beat()
+            self.tidy()
+            self.ended.wait(1)
+
+    def beat(self) -> None:
+        for hold in list(jobs.holds):
+            jobs.line().renew(hold)
+        self.presence.beat(self.queue, self.id, self.about)
+
 
 def run_worker(name: Name, settings: Settings) -> None:
-    # Each imports only its own models.
+    forbid_core_dumps()
+    redis = checked(settings)
+    # Before the models load, so that questions wait for a worker that is on its way.
+    (pulse := Pulse(name, settings)).start()
+    try:
+        _load(name, pulse)
+        gc.freeze()  # Or each full collection walks all of torch, in the middle of someone's question.
+        print(f"The {name} is ready, on {pulse.about['device']}.", file=sys.stderr, flush=True)
+        # A remote model is silent while it thinks, and has a time limit of its own.
+        jobs.stuck_seconds = settings.stuck_seconds + settings.answer_seconds * bool(settings.reasoner_url)
+        with suppress(StopRequested):
+            _work(name, redis)
+    finally:
+        pulse.ended.set()
+        gc.unfreeze()  # Whatever is still held at exit, zxing-cpp's bindings report as a page of leaks.
+
+
+def _work(name: Name, redis: Redis) -> None:
+    """RQ's loop ends when it loses Redis in the middle of a job. The models stay loaded for the next."""
+    while True:
+        try:
+            Worker(TAKES[name], connection=redis, serializer=JSONSerializer, worker_ttl=60).work(
+                logging_level="WARNING"
+            )
+        except RedisError as error:
+            print(f"The {name} has lost Redis ({type(error).__name__}), and keeps trying.", file=sys.stderr)
+        if Worker.is_stopping:
+            return
+        time.sleep(1)
+
+
+def _load(name: Name, pulse: Pulse) -> None:
+    """Each imports only its own models."""
     if name == "glance":
         from worker import glance
 
-        networks, tidy = glance.loaded()[0], lambda: None
-        glance.follower()
+        glance.loaded().warm()
+        pulse.about |= {"bundles": glance.loaded().serving, "device": str(glance.loaded().device)}
     else:
         os.nice(5)  # On shared cores, the glance and the page come first.
         from worker import study
 
-        networks, tidy = study.loaded()[0], study.forget_gone  # type: ignore[assignment]
         study.hearing()
-    networks.warm()
-    gc.freeze()  # Or each full collection walks all of torch, in the middle of someone's question.
-    redis, ended = connect(settings), threading.Event()
-    pulse = threading.Thread(
-        target=_every_second, args=(Queues(connect(settings), settings), name, tidy, ended)
-    )
-    try:
-        pulse.start()
-        worker = Worker([name], connection=redis, serializer=JSONSerializer, worker_ttl=60)
-        print(f"The {name} is ready, on {networks.device}.", file=sys.stderr, flush=True)
-        worker.work(logging_level="WARNING")
-    except RedisError as error:
-        raise Problem(f"Cannot reach the Redis in REDIS_URL: {error}") from error
-    finally:
-        # Whatever is still held at exit, zxing-cpp's bindings report as a page of leaks.
-        ended.set()
-        gc.unfreeze()
-
-
-def _every_second(queues: Queues, name: Name, tidy: Callable[[], None], ended: threading.Event) -> None:
-    while not ended.is_set():
-        with suppress(RedisError):
-            queues.say_ready(name, seconds=3)
-            tidy()
-        ended.wait(1)
+        study.loaded().warm()
+        pulse.tidy = study.forget_gone
+        pulse.about |= {"device": str(study.loaded().device)}
+    with suppress(RedisError):
+        pulse.beat()

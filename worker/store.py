@@ -6,10 +6,9 @@ expires or is deleted together. A question's id is its photo's id, a hyphen and 
 
 import json
 import secrets
-import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 from redis import Redis
@@ -19,9 +18,16 @@ from model.limits import SHOWN_CANDIDATES
 from model.result import Json, Result, State, failure
 from model.sentences import REFUSALS, Refusal
 from model.settings import Settings
-from worker import scripts
+from worker import metrics, scripts
+from worker.presence import alive_key
+from worker.scripts import keys_of
 
-PHOTOS = "seesay:photos"  # Each stored photo's id, scored by when it expires.
+QUESTIONS_PER_PHOTO = 100
+
+
+class Client(NamedTuple):
+    owner: str
+    address: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,48 +59,51 @@ class Store:
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self.redis: Any = redis  # redis-py types every reply as perhaps awaitable.
         self.settings = settings
-        self._touch, self._learn, self._ask = map(
-            redis.register_script, (scripts.TOUCH, scripts.LEARN, scripts.ASK)
+        self._add, self._touch, self._learn, self._ask, self._delete = map(
+            redis.register_script, (scripts.ADD, scripts.TOUCH, scripts.LEARN, scripts.ASK, scripts.DELETE)
         )
-        self._hand_over, self._claim, self._say, self._finish = map(
-            redis.register_script, (scripts.HAND_OVER, scripts.CLAIM, scripts.SAY, scripts.FINISH)
+        self._hand_over, self._say, self._place, self._finish = map(
+            redis.register_script, (scripts.HAND_OVER, scripts.SAY, scripts.PLACE, scripts.FINISH)
+        )
+        self._room = json.dumps(
+            {
+                "glance": settings.max_waiting,
+                "study": settings.max_waiting_study,
+                "photos": settings.max_photos,
+                "bytes": settings.max_megabytes * 1e6,
+                "questions": QUESTIONS_PER_PHOTO,
+                "shared": settings.is_shared,
+            }
         )
 
-    def is_full(self) -> bool:
-        with self.redis.pipeline() as together:
-            _, count, memory = (
-                together.zremrangebyscore(PHOTOS, 0, time.time()).zcard(PHOTOS).info("memory").execute()
-            )
-        return bool(
-            count >= self.settings.max_photos or memory["used_memory"] >= self.settings.max_megabytes * 1e6
-        )
+    def check_room(self, client: Client, with_study: bool) -> None:
+        self._admit(client, with_study)
 
-    def add_photo(self, owner: str, pixels: bytes, picture: bytes = b"") -> str:
+    def add_photo(self, client: Client, pixels: bytes, picture: bytes = b"") -> str:
         """A photo with a picture is for the study too."""
-        fields: Json = {"owner": owner, "state": "queued", "pixels": pixels}
-        if picture:
-            fields |= {"picture": picture, "study_by": self._deadline()}
-        photo = secrets.token_hex(16)
-        key, keep = _keys(photo)[0], self.settings.keep_seconds
-        with self.redis.pipeline() as together:
-            together.hset(key, mapping=fields).expire(key, keep)
-            together.zadd(PHOTOS, {photo: time.time() + keep}).expire(PHOTOS, keep).execute()
+        return self._admit(client, bool(picture), pixels, picture)
+
+    def _admit(self, client: Client, with_study: bool, *content: bytes) -> str:
+        photo, seconds = secrets.token_hex(16), (self.settings.keep_seconds, self.settings.answer_seconds)
+        if refused := self._add(
+            keys_of(photo), [self._room, " ".join(client), int(with_study), *seconds, *content]
+        ):
+            raise Refusal(refused.decode())
         return photo
 
     def use(self, photo: str, owner: str) -> None:
         """Starts the photo's lifetime again. To anyone but its owner, it is gone."""
-        keep = self.settings.keep_seconds
-        if not self._touch([*_keys(photo), PHOTOS], [owner, keep, time.time() + keep, photo]):
+        if not self._touch(keys_of(photo), [owner, self.settings.keep_seconds]):
             raise Refusal("photo_gone")
 
     def delete(self, photo: str) -> None:
-        self.redis.pipeline().delete(*_keys(photo)).zrem(PHOTOS, photo).execute()
+        self._delete(keys_of(photo))
 
     def known(self, photo: str, *fields: str) -> list[bytes | None]:
-        return list(self.redis.hmget(_keys(photo)[0], fields))
+        return list(self.redis.hmget(keys_of(photo)[0], fields))
 
     def learn(self, photo: str, fields: Mapping[str, bytes | str]) -> None:
-        self._learn(_keys(photo), [part for field in fields.items() for part in field])
+        self._learn(keys_of(photo), [part for field in fields.items() for part in field])
 
     def describe(self, photo: str) -> Json:
         fields = ("state", "fault", "study_by", "described", "suggestions")
@@ -102,7 +111,7 @@ class Store:
         if state is None:
             raise Refusal("photo_gone")
         if study_by and not described and state == b"done":
-            state = b"running" if time.time() < float(study_by) else b"failed"
+            state = b"running" if self.redis.time()[0] < float(study_by) else b"failed"
         found: Json = {"state": state.decode(), "advice": advice(fault.decode() if fault else None)}
         found |= {"text": [], "barcodes": [], "suggestions": json.loads(suggestions or "[]")}
         return found | dict(json.loads(described or "{}"))
@@ -111,10 +120,14 @@ class Store:
         return int(self.known(photo, "questions")[0] or 0)
 
     def add_question(self, photo: str, text: str, options: Sequence[str] = ()) -> QuestionId:
-        listed = [json.dumps(options)] if options else []
-        number = self._ask(_keys(photo), [text, self._deadline(), event_data(Result("queued")), *listed])
-        if not number:
-            raise Refusal("photo_gone")
+        asked: list[str | int] = [
+            text,
+            json.dumps(options),
+            self.settings.answer_seconds,
+            event_data(Result("queued")),
+        ]
+        if isinstance(number := self._ask(keys_of(photo), [self._room, *asked]), bytes):
+            raise Refusal(number.decode())
         return QuestionId(photo, number)
 
     def text(self, question: QuestionId) -> str:
@@ -147,61 +160,84 @@ class Store:
 
     def open_questions(self, photo: str) -> list[tuple[QuestionId, str]]:
         """Those with no final result, oldest first, with their text."""
-        fields = self.redis.hkeys(_keys(photo)[0])
+        fields = self.redis.hkeys(keys_of(photo)[0])
         numbers = sorted(int(field[9:]) for field in fields if field.startswith(b"deadline:"))
         texts = self.known(photo, *(f"question:{number}" for number in numbers)) if numbers else []
         return [(QuestionId(photo, n), text.decode()) for n, text in zip(numbers, texts, strict=True) if text]
 
     def is_handed_over(self, question: QuestionId) -> bool:
-        return bool(self.redis.hexists(_keys(question.photo)[0], f"glance:{question.number}"))
+        return bool(self.redis.hexists(keys_of(question.photo)[0], f"glance:{question.number}"))
 
     def hand_over(self, question: QuestionId, glanced: Result) -> bool:
         """Tells the glance's candidates, and keeps its result in case the study gives none."""
         return bool(
-            self._hand_over(_keys(question.photo), [question.number, to_json(glanced), _so_far(glanced)])
+            self._hand_over(keys_of(question.photo), [question.number, to_json(glanced), _so_far(glanced)])
         )
 
-    def claim(self, question: QuestionId) -> bool:
-        """Whether the caller is the one study worker to answer it."""
-        keys = _keys(question.photo)
-        return self.is_handed_over(question) and bool(self._claim(keys, [question.number, self._deadline()]))
+    def say(self, question: QuestionId, so_far: str) -> bool:
+        """Tells any more of the answer, or only that it is coming. False if it is not wanted."""
+        escaped = json.dumps(so_far)[1:-1]
+        return bool(
+            self._say(keys_of(question.photo), [question.number, self.settings.answer_seconds, escaped])
+        )
 
-    def say(self, question: QuestionId, words: str) -> bool:
-        """Tells more of the answer, or with no words only that it is coming. False if it is not wanted."""
-        token = [json.dumps({"text": words})] if words else []
-        return bool(self._say(_keys(question.photo), [question.number, self._deadline(), *token]))
+    def tell_place(self, question: QuestionId, place: int | None) -> None:
+        """Being next is news only to someone who was not."""
+        result = self.result(question)
+        if place and place != (result.place or 1):
+            self._place(
+                keys_of(question.photo), [question.number, place, event_data(replace(result, place=place))]
+            )
 
     def finish(self, question: QuestionId, result: Result) -> None:
         events = [result.state, event_data(result), *([_so_far(result)] if result.candidates else [])]
-        self._finish(_keys(question.photo), [question.number, to_json(result), *events])
+        if seconds := self._finish(keys_of(question.photo), [question.number, to_json(result), *events]):
+            verdict = result.verdict if result.state == "done" else "failed"
+            metrics.observe(
+                self.redis, {"answer": float(seconds)}, f"verdicts {verdict} {result.source or 'none'}"
+            )
 
-    def give_up(self, question: QuestionId) -> None:
-        """Ends an open question with the glance's result, or else with a spoken failure."""
-        self.finish(question, self.glanced(question) or failure(REFUSALS["no_answer"]))
+    def give_up(self, question: QuestionId, reason: str = "") -> None:
+        """Ends an open question with the glance's result, or else with the reason. A particular
+        reason is of more use than the glance's "I can't tell"."""
+        glanced = self.glanced(question)
+        if reason and glanced and glanced.verdict == "cannot_tell":
+            glanced = None
+        self.finish(question, glanced or failure(reason or REFUSALS["no_answer"]))
 
     def glanced(self, question: QuestionId) -> Result | None:
         (stored,) = self.known(question.photo, f"glance:{question.number}")
         return Result(**json.loads(stored)) if stored else None
 
     def result(self, question: QuestionId) -> Result:
-        """The result so far. A question past its deadline ends here, so nobody waits in silence."""
-        fields = (f"{name}:{question.number}" for name in ("result", "deadline", "glance"))
-        stored, deadline, glanced, photo_state = self.known(question.photo, *fields, "state")
+        """The result so far. A question past its deadline ends here, so that nobody waits in silence,
+        but it has longer while a worker is there to take it."""
+        fields = [
+            *(f"{name}:{question.number}" for name in ("result", "deadline", "glance")),
+            "state",
+            "place",
+        ]
+        with self.redis.pipeline(transaction=False) as together:
+            together.hmget(keys_of(question.photo)[0], fields).time()
+            (stored, deadline, glanced, photo_state, place), (now, micro) = together.execute()
         if stored:
             return Result(**json.loads(stored))
         if not deadline:
             raise Refusal("photo_gone")
-        if time.time() > float(deadline):
+        late, grace = (
+            now + micro / 1e6 - float(deadline),
+            self.settings.longest_wait - self.settings.answer_seconds,
+        )
+        if late > grace or (late > 0 and not self.redis.exists(alive_key("study" if glanced else "glance"))):
             self.give_up(question)
             return self.result(question)
-        if glanced:
-            return Result("running", candidates=json.loads(glanced)["candidates"])
-        state: State = "running" if photo_state == b"running" else "queued"
-        return Result(state)
+        state: State = "running" if glanced or photo_state == b"running" else "queued"
+        candidates = json.loads(glanced)["candidates"] if glanced else ()
+        return Result(state, candidates=candidates, place=int(place) if place else None)
 
     def events(self, question: QuestionId, after: str, wait: float = 0) -> tuple[list[Event], str]:
         """The question's events after an id, and the id to go on from."""
-        streams = self.redis.xread({_keys(question.photo)[1]: after}, block=round(wait * 1000) or None)
+        streams = self.redis.xread({keys_of(question.photo)[1]: after}, block=round(wait * 1000) or None)
         entries = streams[0][1] if streams else []
         events = [
             Event(entry.decode(), fields[b"name"].decode(), fields[b"data"].decode())
@@ -210,13 +246,6 @@ class Store:
         ]
         return events, entries[-1][0].decode() if entries else after
 
-    def _deadline(self) -> float:
-        return time.time() + self.settings.answer_seconds
-
 
 def _so_far(result: Result) -> str:
     return event_data(Result("running", candidates=result.candidates))
-
-
-def _keys(photo: str) -> list[str]:
-    return [f"seesay:photo:{photo}", f"seesay:events:{photo}"]

@@ -1,107 +1,108 @@
 """The study's jobs."""
 
+import re
 from contextlib import suppress
 from functools import cache, partial
-from itertools import islice
 from threading import Lock
 
-from cachetools import LRUCache
+from cachetools import TTLCache
 from pydantic_core import to_json
+from redis import RedisError
 
 from model.hearing import Hearing
-from model.sentences import Refusal
+from model.result import Json
 from model.settings import read_settings
+from model.steps import watching
 from model.study.asking import REMEMBERED, Turn
 from model.study.notes import Notes
 from model.study.scene import Scene
 from model.study.study import Study
-from worker import errands
-from worker.connection import connect
-from worker.queues import Queues
-from worker.store import QuestionId, Store
+from worker.jobs import Unwanted, as_errand, line, on_failure, on_photo
+from worker.store import QuestionId
 
-scenes: LRUCache[str, Scene] = LRUCache(16)
-"""Only a shortcut: each can be made again from what is in Redis."""
+scenes: TTLCache[str, Scene] = TTLCache(16, 15)
+"""Only a shortcut: each can be made again from what is in Redis. One stays only while Redis keeps
+confirming its photo, so a worker that is cut off forgets them all."""
 scenes_lock = Lock()  # Another thread empties it.
 
 
-class Unwanted(Exception):
-    """The question was deleted, or has had its final result."""
-
-
 @cache
-def loaded() -> tuple[Study, Store, Queues]:
+def loaded() -> Study:
     """Lives as long as the worker, which runs its jobs in its own process."""
-    settings = read_settings()
-    redis = connect(settings)
-    return Study(settings), Store(redis, settings), Queues(redis, settings)
-
-
-def study_photo(photo: str) -> None:
-    """Works ahead, while the person asks."""
-    if scene := _scene(photo):
-        scene.prepare()
-
-
-def study_question(photo: str) -> None:
-    """Answers the photo's oldest open question, unless another worker is at it, and passes on the next."""
-    with suppress(Refusal):  # The photo is gone.
-        _study_question(photo)
-
-
-def _study_question(photo: str) -> None:
-    _, store, queues = loaded()
-    # Looking at a question ends it if it is overdue, as one is whose worker has died.
-    waiting = (each for each in store.open_questions(photo) if store.result(each[0]).spoken is None)
-    for question, text in islice(waiting, 1):
-        if store.claim(question):
-            try:
-                with suppress(Unwanted):
-                    _answer(question, text)
-            finally:
-                store.give_up(question)  # Does nothing once it is answered.
-                if store.open_questions(photo):
-                    queues.study_question(photo)
+    return Study(read_settings())
 
 
 @cache
 def hearing() -> Hearing:
-    study, store, _ = loaded()
-    return Hearing(store.settings.listener, study.device)
+    return Hearing(read_settings().listener, loaded().device)
 
 
-def hear(name: str) -> None:
-    errands.run(loaded()[1].redis, name, lambda recording: {"text": hearing().transcribe(recording)})
+@on_photo
+def study_photo(photo: str) -> None:
+    """Works ahead, while the person asks."""
+    with watching(partial(_check_kept, photo)):
+        _scene(photo).prepare()
+
+
+@on_photo
+def study_question(photo: str) -> None:
+    """Answers the photo's oldest open question."""
+    store = line().store
+    for question, text in store.open_questions(photo)[:1]:
+        with on_failure(partial(store.give_up, question)):
+            _answer(question, text)
+
+
+@as_errand
+def hear(recording: bytes) -> Json:
+    return {"text": hearing().transcribe(recording)}
 
 
 def forget_gone() -> None:
     """Drops what is cached of photos that were deleted or have expired."""
-    store = loaded()[1]
     with scenes_lock:
-        for photo in [photo for photo in scenes if store.known(photo, "state") == [None]]:
-            del scenes[photo]
+        gone, photos = bool(scenes.expire()), list(scenes)
+    with suppress(RedisError):
+        for photo in photos:  # In order of use, which putting them back keeps.
+            (state,) = line().store.known(photo, "state")
+            with scenes_lock:
+                if (scene := scenes.pop(photo, None)) and state:
+                    scenes[photo] = scene
+            gone |= not state
+    if gone:
+        re.purge()  # Some patterns are made from the words of a question.
 
 
 def _answer(question: QuestionId, text: str) -> None:
-    study, store, _ = loaded()
+    study, store, said = loaded(), line().store, ""
+
+    def say(words: str = "") -> None:
+        nonlocal said
+        if not store.say(question, said := said + words):
+            raise Unwanted
+
     glanced, options = store.glanced(question), store.options(question)
-    if glanced and (scene := _scene(question.photo)):
+    if not glanced:
+        return
+    say()
+    # The reading goes on if only the question is stopped, since the next will need it.
+    with watching(partial(_check_kept, question.photo)):
+        scene = _scene(question.photo)
+    with watching(say):
         if options:
             result = study.choose(scene, text, options, glanced)
         else:
-            result = study.answer(
-                scene, text, _earlier(question), glanced.candidates, partial(_say, question)
-            )
-        store.finish(question, result.after(glanced))
+            result = study.answer(scene, text, _earlier(question), glanced.candidates, say)
+    store.finish(question, result.after(glanced))
 
 
-def _say(question: QuestionId, words: str) -> None:
-    if not loaded()[1].say(question, words):
+def _check_kept(photo: str) -> None:
+    if line().store.known(photo, "state") == [None]:
         raise Unwanted
 
 
 def _earlier(question: QuestionId) -> list[Turn]:
-    store = loaded()[1]
+    store = line().store
     turns = []
     for number in range(max(1, question.number - REMEMBERED), question.number):
         earlier = QuestionId(question.photo, number)
@@ -110,20 +111,18 @@ def _earlier(question: QuestionId) -> list[Turn]:
     return turns
 
 
-def _scene(photo: str) -> Scene | None:
-    study, store, _ = loaded()
+def _scene(photo: str) -> Scene:
+    store = line().store
     with scenes_lock:
-        if scene := scenes.get(photo):
+        if scene := scenes.pop(photo, None):
+            scenes[photo] = scene
             return scene
     picture, stored, fault = store.known(photo, "picture", "notes", "fault")
     if picture is None:
-        return None
-    try:
+        raise Unwanted
+    with on_failure(lambda _: store.learn(photo, {"study_by": "0"})):
         notes = Notes.from_json(stored) if stored else None
-        scene = study.scene(picture, fault.decode() if fault else None, notes)
-    except Exception:
-        store.learn(photo, {"study_by": "0"})
-        raise
+        scene = loaded().scene(picture, fault.decode() if fault else None, notes)
     if not notes:
         store.learn(photo, {"notes": scene.notes.to_json(), "described": to_json(scene.notes.described())})
     with scenes_lock:

@@ -47,13 +47,13 @@ class Matcher:
     def weigh(self, features: Features, question: str, options: Sequence[str]) -> NDArray[np.float64]:
         """For `choice`: each option's log odds, given that one of them is right."""
         relevance = self.embed(answer=options) @ self.embed(photo=features[None], question=[question])[0]
-        odds = relevance.astype(float) * float(self.network.gamma)
+        odds: NDArray[np.float64] = relevance.astype(float) * float(self.network.gamma)
         jeopardy = self.reranker
         if jeopardy and jeopardy.vocabulary.knows(words_of("answer", options[int(odds.argmax())])):
             fits = (
                 jeopardy.embed(photo=features[None], answer=options) @ jeopardy.embed(question=[question])[0]
             )
-            return odds + JEOPARDY_WEIGHT * fits
+            odds += JEOPARDY_WEIGHT * fits
         return odds
 
     def _tensor(self, part: str, values: Features | Sequence[str]) -> torch.Tensor:

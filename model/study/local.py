@@ -8,12 +8,11 @@ from typing import Any
 import torch
 import transformers
 from PIL import Image
-from safetensors import SafetensorError
 from transformers import AutoModelForImageTextToText, AutoProcessor, TextIteratorStreamer
 
 from model import hub
 from model.device import fastest_dtype
-from model.problem import Problem
+from model.steps import step
 
 
 class LocalChat:
@@ -21,18 +20,14 @@ class LocalChat:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self.folder = hub.fetch_model(name)
-        try:
+        with hub.loading(self.folder, "a vision-language model"):
             # One tile, where SmolVLM would cut 13: small print is the reader's work.
             self.processor: Any = AutoProcessor.from_pretrained(self.folder, do_image_splitting=False)
             self.network: Any = AutoModelForImageTextToText.from_pretrained(
                 self.folder, dtype=fastest_dtype(device), use_safetensors=True
             )
-        except (OSError, ValueError, SafetensorError) as error:
-            raise Problem(
-                f"{name} does not load as a vision-language model. If its download was cut short, delete "
-                f"{self.folder} and start again. ({str(error).splitlines()[0][:200]})"
-            ) from error
         self.network.to(device).eval().requires_grad_(False)
+        self.network.get_decoder().register_forward_pre_hook(lambda *_: step())
         self.writer = ThreadPoolExecutor(1)
 
     def digest(self) -> str:

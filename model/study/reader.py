@@ -14,6 +14,7 @@ from rapidocr import RapidOCR
 from rapidocr.ch_ppocr_rec import TextRecInput
 
 from model.photo import Pixels
+from model.steps import step
 from model.study.boxes import cut_out, find_boxes, scaled
 from model.study.layout import in_reading_order
 from model.study.reading import Corners, Edge, Line, Reading, as_tuples, enclosing, size
@@ -80,6 +81,7 @@ class Reader:
         return Reading(tuple(lines), turns, len(boxes) > MOST_LINES)
 
     def _detect(self, pixels: Pixels) -> Sequence[Corners]:
+        step()
         boxes = self.detector(pixels).boxes
         return [] if boxes is None else list(boxes)
 
@@ -87,6 +89,7 @@ class Reader:
         return self._line(pixels, box), self._line(pixels, np.roll(box, 2, 0))
 
     def _line(self, pixels: Pixels, box: Corners) -> Line:
+        step()
         strip = cut_out(pixels, box)
         found = self.recogniser(TextRecInput(scaled(strip, 48 / len(strip)), return_word_box=True))
         text, chances = found.txts[0], found.word_results[0].confs

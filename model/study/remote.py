@@ -11,6 +11,7 @@ from PIL import Image
 from pydantic import BaseModel, ValidationError
 
 from model.problem import Problem
+from model.steps import step
 
 LONGEST_SIDE = 1024
 
@@ -87,6 +88,7 @@ class RemoteChat:
                 raise _problem(f"answered with status {status}. {ADVICE.get(status // 100, ADVICE[5])}")
             source.response.stream = _Timed(source.response.stream, deadline)
             for event in source.iter_sse():
+                step()
                 if event.data == "[DONE]":
                     return
                 chunk = Chunk.model_validate_json(event.data or "{}")

@@ -46,13 +46,6 @@ def test_it_starts_offline_and_leaves_no_process_behind(server, eventually, stop
         eventually(lambda: not running(family))
 
 
-@pytest.mark.parametrize("name", ["glance", "study"])
-def test_a_dead_worker_is_replaced(server, client, eventually, name):
-    (worker,) = (child for child in psutil.Process(server.process.pid).children() if name in child.cmdline())
-    worker.kill()
-    eventually(lambda: client.answer(client.upload(BALL), "What is this?")["source"] == "study")
-
-
 def scanned(printed):
     """The QR code as a dark terminal shows it, two rows to a character."""
     rows = [row for row in printed.splitlines() if row and set(row) <= set("█▀▄ ")]

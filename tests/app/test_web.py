@@ -11,7 +11,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from app import service
 from model.problem import Problem
 from model.sentences import REFUSALS
 from tests.pictures import saved, scene
@@ -95,7 +94,7 @@ def test_past_a_limit_the_client_is_told_when_to_retry(make_app, limit, expected
 
 @pytest.mark.parametrize(("rate_limit", "status"), [("9/hour", 429), ("off", 202)])
 def test_off_lifts_the_cap_on_questions(make_app, monkeypatch, rate_limit, status):
-    monkeypatch.setattr(service, "QUESTIONS_PER_PHOTO", 1)
+    monkeypatch.setattr("worker.store.QUESTIONS_PER_PHOTO", 1)
     client = make_app(rate_limit=rate_limit).test_client()
     url = questions(client)
     assert [client.post(url).status_code for _ in range(2)] == [202, status]
@@ -151,10 +150,8 @@ def test_the_web_process_never_imports_torch(redis_url, monkeypatch):
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
-def test_a_full_redis_or_study_queue_refuses_more(make_app, redis):
+def test_a_full_redis_refuses_more(make_app, redis):
     client = make_app(max_megabytes=20).test_client()
     assert upload(client).status_code == 201
     redis.set("other", bytes(20_000_000))
     assert outcome(upload(client)) == (503, "full")
-    redis.rpush("rq:queue:study", *range(40))
-    assert outcome(upload(client)) == (503, "busy")

@@ -7,8 +7,19 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from benchmarks.cards import font
+from benchmarks.server import Client
 from model.sentences import PAGE, REFUSALS
-from tests.browser.phone import ask, button, expect_answer, expect_said, heard, pick, with_answer, with_photo
+from tests.browser.phone import (
+    BALL,
+    ask,
+    button,
+    expect_answer,
+    expect_said,
+    heard,
+    pick,
+    with_answer,
+    with_photo,
+)
 from tests.pictures import saved
 
 
@@ -235,3 +246,27 @@ def test_with_no_worker_the_page_keeps_talking_until_it_gives_up(visit, serve_al
     expect_said(page, REFUSALS["no_answer"])
     assert set(heard(page)[:-1]) == {PAGE["restarting"]}
     expect(page.get_by_label("Your question")).to_have_value("Is it red?")
+
+
+def test_someone_who_waits_hears_their_place(visit, serve_alone):
+    url = serve_alone()
+    with Client(url) as other:
+        other.upload(BALL), other.upload(BALL)
+    page = visit(url=url)
+    page.route("**/readyz", lambda route: route.fulfill(json={}))
+    pick(page)
+    ask(page, "")
+    expect_said(page, PAGE["place"].format(3))
+
+
+def test_a_delete_that_failed_is_tried_again(visit, eventually):
+    page = visit()
+    with page.expect_response("**/photos") as sent:
+        pick(page)
+    address = f"{sent.value.url}/{sent.value.json()['id']}"
+    expect_said(page, PAGE["photo_ready"])
+    page.context.set_offline(True)
+    button(page, "Delete this photo").click()
+    expect_said(page, PAGE["not_deleted"])
+    page.context.set_offline(False)
+    eventually(lambda: page.request.get(address).status == 404)

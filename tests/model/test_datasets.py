@@ -1,7 +1,11 @@
 import json
+import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from model.datasets import read_split
 from model.problem import Problem
@@ -60,3 +64,18 @@ def test_a_faulty_folder_is_explained(tmp_path, damage, message):
     damage(write_vizwiz(tmp_path, "val", [4]) / "val.json")
     with pytest.raises(Problem, match=message):
         read_split(tmp_path, "val")
+
+
+@given(st.sampled_from(["val.json", "val_questions.json", "val_annotations.json"]), st.data())
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+def test_any_damage_is_read_or_explained(tmp_path_factory, name, data):
+    folder = tmp_path_factory.getbasetemp() / f"damaged-{name}"
+    write_vizwiz(folder, "val", [1]) if name == "val.json" else write_vqa(folder, "val", [1], "flat")
+    tokens = re.findall(r'"[^"]*"|\d+|\S', (folder / name).read_text())
+    for at in data.draw(st.lists(st.integers(0, min(len(tokens) - 1, 45)), min_size=1, max_size=2)):
+        tokens[at] = data.draw(
+            st.sampled_from(["null", "[]", "{}", "1.5", "true", '""', '"\\ud800"', "", "[[1]]"])
+        )
+    (folder / name).write_text("".join(tokens))
+    with suppress(Problem):
+        assert all(example.answers for example in read_split(folder, "val"))

@@ -1,16 +1,18 @@
 from unittest.mock import Mock
 
 import pytest
+import torch
 from rq.serializers import JSONSerializer
 
 from model.glance import Glance
 from model.photo import decode
+from model.problem import FULL_GPU
+from model.sentences import REFUSALS
 from model.settings import Settings
 from tests.pictures import saved, scene
-from worker.bundles import Follower
+from worker import jobs
 from worker.process import Worker
-from worker.queues import Queues
-from worker.store import Store
+from worker.store import Client
 
 
 @pytest.fixture(scope="module")
@@ -19,26 +21,20 @@ def loaded():
 
 
 @pytest.fixture
-def store(redis):
-    return Store(redis, Settings())
-
-
-@pytest.fixture
 def vgg(loaded, redis, store, monkeypatch):
     """The real network, with its calls counted."""
-    monkeypatch.setattr("worker.glance.loaded", lambda: (loaded, store, Queues(redis, Settings())))
-    monkeypatch.setattr("worker.glance.follower", lambda: Follower(redis, loaded, Settings()))
+    monkeypatch.setattr("worker.glance.loaded", lambda: loaded)
     monkeypatch.setattr(loaded, "vgg", Mock(wraps=loaded.vgg))
     return loaded.vgg
 
 
 @pytest.fixture
 def photo(store):
-    return store.add_photo("me", decode(saved(scene())).pixels.tobytes())
+    return store.add_photo(Client("me"), decode(saved(scene())).pixels.tobytes())
 
 
 def work(redis, photo):
-    Queues(redis, Settings()).glance_at(photo)
+    jobs.line().queues.enqueue("glance_at", photo)
     Worker(["glance"], connection=redis, serializer=JSONSerializer).work(burst=True)
 
 
@@ -63,11 +59,22 @@ def test_questions_finish_in_order(redis, store, vgg, photo):
     )
 
 
-def test_a_failure_is_said_and_the_next_question_tries_again(redis, store, vgg, photo):
-    vgg.side_effect = MemoryError
+@pytest.mark.parametrize(
+    ("error", "reason", "logged"),
+    [
+        (KeyError("Marker"), "no_answer", "KeyError"),
+        (torch.OutOfMemoryError("CUDA out of memory."), "short_of_memory", FULL_GPU),
+    ],
+)
+def test_a_failure_is_said_and_the_next_question_tries_again(
+    redis, store, vgg, photo, capfd, error, reason, logged
+):
+    vgg.side_effect = error
     first = store.add_question(photo, "What is this?")
     work(redis, photo)
     assert (store.result(first).state, store.describe(photo)["state"]) == ("failed", "failed")
+    log = "".join(capfd.readouterr())
+    assert (store.result(first).spoken, logged in log, "Marker" in log) == (REFUSALS[reason], True, False)
     vgg.side_effect = None
     second = store.add_question(photo, "What is this?")
     work(redis, photo)
@@ -78,4 +85,4 @@ def test_a_deleted_photo_costs_nothing(redis, store, vgg, photo):
     store.delete(photo)
     work(redis, photo)
     assert vgg.call_count == 0
-    assert redis.keys("seesay:*") == []
+    assert redis.keys("seesay:*") == [b"seesay:metrics"]

@@ -1,23 +1,84 @@
+"""Real worker processes, and what happens to their questions when they go wrong."""
+
 import os
-import subprocess
+import signal
+import sys
+from contextlib import ExitStack
 
-from benchmarks.server import SEESAY
+import pytest
+
+from app.keeper import Keeper
+from benchmarks.parts import running
 from model.photo import decode
-from model.settings import Settings
+from model.sentences import REFUSALS, Refusal
 from tests.pictures import saved, scene
-from worker.queues import Queues
-from worker.store import Store
+from tests.worker import faulty
+from worker.presence import Presence
+from worker.store import Client
+
+PIXELS = decode(saved(scene())).pixels.tobytes()
 
 
-def test_a_worker_on_its_own_takes_waiting_jobs_and_stops_when_asked(redis_url, redis, eventually):
-    store = Store(redis, Settings())
-    photo = store.add_photo("me", decode(saved(scene())).pixels.tobytes())
-    queues = Queues(redis, Settings())
-    queues.glance_at(photo)
-    with subprocess.Popen([SEESAY, "worker", "glance"], env=os.environ | {"REDIS_URL": redis_url}) as worker:
-        try:
-            eventually(lambda: store.describe(photo)["state"] == "done" and queues.are_ready())
-            assert redis.pubsub_channels() == []
-        finally:
-            worker.terminate()
-    assert worker.returncode == 0
+@pytest.fixture
+def workers(line, tmp_path, eventually):
+    presence = Presence(line.redis, line.store.settings)
+    (keeper := Keeper(line, presence, line.store.settings)).start()
+    with ExitStack() as stack:
+        stack.callback(keeper.ended.set)
+
+        def start(count, **variables):
+            command = [sys.executable, "-m", "tests.worker.faulty"]
+            variables |= {"ONCE": str(tmp_path / "once"), "SEESAY_THREADS": "1"}
+            started = [stack.enter_context(running(command, **variables)) for _ in range(count)]
+            eventually(lambda: sum("device" in each for each in presence.workers()) == count)
+            return started
+
+        yield start
+
+
+def asked(store, fault=0):
+    return store.add_question(store.add_photo(Client("me"), bytes([fault]) + PIXELS[1:]), "What is this?")
+
+
+def events(store, question):
+    return [event.name for event in store.events(question, "0")[0] if event.name != "place"]
+
+
+def test_a_worker_takes_waiting_jobs_and_stops_when_asked(store, redis, workers, eventually):
+    question = asked(store)
+    (worker,) = workers(1)
+    eventually(lambda: store.result(question).state == "done")
+    assert redis.pubsub_channels() == []
+    worker.terminate()
+    assert worker.wait() == 0
+
+
+def test_a_killed_workers_question_is_answered_once_by_another(store, workers, eventually):
+    pair = workers(2)
+    question = asked(store, faulty.DIE_ONCE)
+    eventually(lambda: store.result(question).state == "done")
+    assert events(store, question) == ["queued", "candidates", "done"]
+    assert {worker.poll() for worker in pair} == {None, -signal.SIGKILL}
+
+
+def test_a_frozen_worker_that_wakes_changes_nothing(store, workers, eventually, tmp_path):
+    pair = workers(2, SEESAY_STUCK_SECONDS="300")
+    question = asked(store, faulty.FREEZE_ONCE)
+    first = eventually(lambda: (result := store.result(question)).state == "done" and result)
+    (frozen,) = (worker for worker in pair if str(worker.pid) == (tmp_path / "once").read_text())
+    frozen.terminate()
+    os.kill(frozen.pid, signal.SIGCONT)
+    assert frozen.wait() == 0
+    assert (store.result(question), events(store, question)) == (first, ["queued", "candidates", "done"])
+
+
+@pytest.mark.parametrize("fault", [faulty.CRASH, faulty.HANG], ids=["crashes", "hangs"])
+def test_a_photo_that_breaks_workers_is_tried_twice(store, workers, eventually, fault):
+    three = workers(3, SEESAY_STUCK_SECONDS="4")
+    bad, good = asked(store, fault), asked(store)
+    eventually(lambda: store.result(good).state == "done")
+    assert eventually(lambda: store.result(bad).spoken) == REFUSALS["bad_photo"]
+    assert [worker.poll() for worker in three].count(None) == 1
+    assert store.describe(bad.photo)["state"] == "failed"
+    with pytest.raises(Refusal, match="twice"):
+        store.add_question(bad.photo, "And now?")

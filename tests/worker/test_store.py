@@ -3,9 +3,9 @@ import pytest
 from model.result import Result, failure
 from model.sentences import Refusal
 from model.settings import Settings
-from worker.store import Store
+from worker.store import Client, Store
 
-ANSWER = Result("done", "cat", 0.5, "unsure", "Not sure. Maybe cat.", "glance", [["cat", 0.5]], [])
+ANSWER = Result("done", "cat", 0.5, "unsure", "Not sure. Maybe cat.", "glance", [["cat", 0.5]], [], None, [])
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def store(redis):
 
 
 def test_the_first_final_result_wins(store):
-    question = store.add_question(store.add_photo("me", b"pixels"), "What?")
+    question = store.add_question(store.add_photo(Client("me"), b"pixels"), "What?")
     store.finish(question, ANSWER)
     store.finish(question, failure("Too late."))
     assert store.result(question) == ANSWER
@@ -22,7 +22,7 @@ def test_the_first_final_result_wins(store):
 
 
 def test_a_write_after_a_delete_is_dropped(store, redis):
-    photo = store.add_photo("me", b"pixels")
+    photo = store.add_photo(Client("me"), b"pixels")
     question = store.add_question(photo, "What?")
     store.delete(photo)
     store.learn(photo, {"state": "done"})
@@ -33,9 +33,9 @@ def test_a_write_after_a_delete_is_dropped(store, redis):
 
 
 def test_everything_expires_and_only_the_owners_use_renews_it(store, redis):
-    photo = store.add_photo("me", b"pixels")
+    photo = store.add_photo(Client("me"), b"pixels")
     store.finish(store.add_question(photo, "What?"), ANSWER)
-    keys = redis.keys()
+    keys = redis.keys("seesay:[pe]*")
     assert all(0 < redis.ttl(key) <= 1000 for key in keys)
     for key in keys:
         redis.expire(key, 100)

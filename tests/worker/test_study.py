@@ -1,43 +1,36 @@
-import time
-from unittest.mock import Mock
+from unittest.mock import DEFAULT, Mock
 
 import pytest
 from rq.serializers import JSONSerializer
 
 from benchmarks.cards import label, photographed
 from model.photo import decode
-from model.result import Result
-from model.settings import Settings
+from model.result import Result, failure
 from tests.pictures import saved
 from worker import study as jobs
 from worker.process import Worker
-from worker.queues import Queues
-from worker.store import Store
+from worker.queues import TAKES
+from worker.store import Client
 
-GLANCED = Result("done", "box", 0.4, "unsure", "Not sure. Maybe box.", "glance", [["box", 0.4]], [])
+GLANCED = Result("done", "box", 0.4, "unsure", "Not sure. Maybe box.", "glance", [["box", 0.4]], [], None, [])
 SOUP = decode(saved(photographed(label(["Tomato Soup"]))), with_picture=True)
 
 
 @pytest.fixture
-def store(redis):
-    return Store(redis, Settings())
-
-
-@pytest.fixture
-def queues(redis):
-    return Queues(redis, Settings())
-
-
-@pytest.fixture
-def work(study, redis, store, queues, monkeypatch):
-    monkeypatch.setattr(jobs, "loaded", lambda: (study, store, queues))
+def work(study, redis, line, monkeypatch):
+    monkeypatch.setattr(jobs, "loaded", lambda: study)
     monkeypatch.setattr(study, "reader", Mock(wraps=study.reader))
-    return lambda: Worker(["study"], connection=redis, serializer=JSONSerializer).work(burst=True)
+
+    def until_idle():
+        line.sweep()
+        Worker(TAKES["study"], connection=redis, serializer=JSONSerializer).work(burst=True)
+
+    return until_idle
 
 
 @pytest.fixture
 def photo(store):
-    photo = store.add_photo("me", SOUP.pixels.tobytes(), SOUP.picture)
+    photo = store.add_photo(Client("me"), SOUP.pixels.tobytes(), SOUP.picture)
     store.learn(photo, {"state": "done"})
     return photo
 
@@ -52,14 +45,12 @@ def names(store, question):
     return [event.name for event in store.events(question, "0")[0]]
 
 
-def test_a_photo_is_done_once_read_and_is_not_read_again_by_another_worker(study, store, queues, work, photo):
+def test_a_photo_is_done_once_read_and_is_not_read_again_by_another_worker(study, store, work, photo):
     assert store.describe(photo)["state"] == "running"
-    queues.study_photo(photo)
     work()
     assert (store.describe(photo)["state"], store.describe(photo)["text"]) == ("done", ["Tomato Soup"])
     jobs.scenes.clear()
     question = glanced(store, photo)
-    queues.study_question(photo)
     work()
     assert (store.result(question).spoken, store.result(question).candidates) == (
         "Tomato Soup.",
@@ -68,43 +59,49 @@ def test_a_photo_is_done_once_read_and_is_not_read_again_by_another_worker(study
     assert study.reader.read.call_count == 1
 
 
-def test_questions_go_before_photos(queues):
-    queues.study_photo("one")
-    queues.study_question("other")
-    assert [job.args[0] for job in queues.study.jobs] == ["other", "one"]
+def test_questions_go_before_photos(study, line, store, work, photo):
+    other = store.add_photo(Client("you"), SOUP.pixels.tobytes(), SOUP.picture)
+    store.learn(other, {"state": "done"})
+    line.advance(photo)
+    question, found = glanced(store, other), []
+    study.reader.read.side_effect = lambda _: found.append(store.result(question).state) or DEFAULT
+    work()
+    assert found == ["running", "done"]
 
 
-def test_a_question_waits_for_the_one_before_it_that_another_worker_has(store, queues, work, photo):
+def test_a_question_waits_for_the_one_before_it_that_another_worker_has(line, store, work, photo):
     first, second, third = (glanced(store, photo) for _ in range(3))
-    assert store.claim(first)
-    queues.study_question(photo)
+    hold = line.hold("study_question", photo)
     work()
     assert [store.result(question).state for question in (first, second)] == ["running", "running"]
     store.give_up(first)
-    queues.study_question(photo)
+    line.release(hold)
     work()
     assert names(store, second) == names(store, third) == ["queued", "candidates", "token", "done"]
 
 
-def test_the_glance_answers_when_the_study_fails(study, store, queues, work, photo):
+def test_the_glance_answers_when_the_study_fails(study, store, work, photo):
     study.reader.read.side_effect = MemoryError
     question = glanced(store, photo)
-    queues.study_question(photo)
     work()
     assert (store.result(question), store.describe(photo)["state"]) == (GLANCED, "failed")
 
 
-def test_the_glance_answers_when_the_study_is_late_and_that_stands(store, photo, monkeypatch):
-    question = glanced(store, photo)
-    assert store.result(question).spoken is None
-    monkeypatch.setattr("worker.store.time", Mock(time=lambda: time.time() + 31))
-    assert store.result(question) == GLANCED
-    assert not store.claim(question)
-    assert not store.say(question, "Too late.")
-    assert names(store, question) == ["queued", "candidates", "done"]
+def test_stopping_ends_the_work_within_a_token(study, store, work, photo):
+    question, tokens = glanced(store, photo, "Describe this"), []
+
+    def count(*_):
+        tokens.append(1)
+        if len(tokens) == 5:
+            store.finish(question, failure("Stopped."))
+            store.learn(photo, {"described": "{}"})
+
+    with study.chat.network.get_decoder().register_forward_hook(count):
+        work()
+    assert len(tokens) == 5
 
 
-def test_deleting_stops_the_work_and_empties_the_cache(study, redis, store, queues, work, photo, monkeypatch):
+def test_deleting_stops_the_work_and_empties_the_cache(study, redis, store, work, photo, monkeypatch):
     pieces = []
 
     def reply(*_):
@@ -115,18 +112,7 @@ def test_deleting_stops_the_work_and_empties_the_cache(study, redis, store, queu
 
     monkeypatch.setattr(study.chat, "reply", reply)
     glanced(store, photo, "Describe this")
-    queues.study_question(photo)
     work()
-    assert (len(pieces), redis.keys("seesay:*"), photo in jobs.scenes) == (1, [], True)
+    assert (len(pieces), redis.keys("seesay:[pe]*"), photo in jobs.scenes) == (1, [], True)
     jobs.forget_gone()
     assert photo not in jobs.scenes
-
-
-def test_unless_told_the_web_part_expects_a_study_once_it_has_heard_from_one(redis, queues):
-    queues.say_ready("glance", 60)
-    assert (queues.has_study(), queues.are_ready()) == (False, True)
-    assert not Queues(redis, Settings(study=True)).are_ready()
-    queues.say_ready("study", 60)
-    redis.delete("seesay:ready:study")
-    assert (queues.has_study(), queues.are_ready()) == (True, False)
-    assert Queues(redis, Settings(study=False)).are_ready()
