@@ -5,9 +5,11 @@ import threading
 
 from redis import RedisError
 
+from model.problem import Problem
 from model.secrecy import for_the_log
 from model.settings import Settings
 from worker import bundles
+from worker.connection import check_fit
 from worker.line import Line
 from worker.presence import Presence
 
@@ -15,8 +17,10 @@ from worker.presence import Presence
 class Keeper(threading.Thread):
     def __init__(self, line: Line, presence: Presence, settings: Settings) -> None:
         super().__init__(daemon=True)
-        self.chores = (presence.has_study, self._sweep, lambda: bundles.publish(line.redis, settings.home))
-        self.line, self.ended = line, threading.Event()
+        self.line, self.settings, self.ended = line, settings, threading.Event()
+        self.chores = (presence.has_study, self._sweep, self._publish, self._check_redis)
+        self.redis_is_fit = False
+        """As of the last half second, which spares each upload the check."""
 
     def run(self) -> None:
         said = set()
@@ -25,11 +29,23 @@ class Keeper(threading.Thread):
                 try:
                     chore()
                 except RedisError:
+                    self.redis_is_fit = False
                     break
                 except Exception as error:
                     if (trouble := for_the_log(error)) not in said:
                         said.add(trouble)
                         print(trouble, file=sys.stderr, flush=True)
+
+    def _check_redis(self) -> None:
+        try:
+            check_fit(self.line.redis, self.settings)
+        except Problem:
+            self.redis_is_fit = False
+            raise
+        self.redis_is_fit = True
+
+    def _publish(self) -> None:
+        bundles.publish(self.line.redis, self.settings.home)
 
     def _sweep(self) -> None:
         if self.line.redis.set(

@@ -11,7 +11,7 @@ import click
 import httpx
 import psutil
 import segno
-from redis import RedisError
+from redis import Redis, RedisError
 
 from app import ROOT
 from app.certificate import certificate, local_addresses
@@ -22,7 +22,7 @@ from model import hub
 from model.problem import Problem
 from model.secrecy import forbid_core_dumps
 from model.settings import Settings
-from worker.connection import checked, connect
+from worker.connection import checked
 from worker.line import Line
 
 # -P keeps a folder named app or model in the admin's working folder from hiding ours.
@@ -46,12 +46,13 @@ def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
         chosen = "access" in settings.model_fields_set
         locked = settings.access == "code" and (lan or chosen or settings.proxies > 0)
         keys = read_keys(settings) if locked else None
-        children = []
+        children, own_line = [], None
         if url := settings.redis_url:
             checked(settings)
         else:
             redis, url = stack.enter_context(embedded_redis(settings.redis_bytes))
             children.append(redis)
+            own_line = Line(Redis.from_url(url), settings)
 
         click.echo("Loading the models.")
         threads = settings.threads or max(1, _cores() // workers)
@@ -76,6 +77,7 @@ def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
             f"{'https' if lan else 'http'}://{address}:{listener.getsockname()[1]}" for address in addresses
         ]
         _wait_until_ready(urls[-1], children)
+        stack.callback(_finish, working, own_line, settings.answer_seconds)
         if keys and lan:
             # The code follows a #, so that it is never sent as part of an address.
             segno.make(f"{urls[0]}/#{keys.code}", error="l").terminal(compact=True)
@@ -83,14 +85,6 @@ def serve(settings: Settings, port: int, workers: int, lan: bool) -> None:
         if keys:
             click.echo(f"The access code is {keys.spoken_code}")
         click.echo(f"Seesay is ready at {' and '.join(urls)} (Ctrl-C stops it).")
-        stack.callback(
-            _finish,
-            working,
-            None
-            if settings.redis_url
-            else Line(connect(settings.model_copy(update={"redis_url": url})), settings),
-            settings.answer_seconds,
-        )
         _watch(children)
 
 

@@ -50,8 +50,8 @@ class FromRedis(Collector):
 def _gauges() -> Iterator[Metric]:
     redis, queues = service().line.redis, service().line.queues
     depth = GaugeMetricFamily("seesay_queue_depth", "Jobs waiting.", labels=["queue"])
-    for queue in queues.named:
-        depth.add_metric([queue], len(queues.waiting(queue)))
+    for label, queue in queues.named.items():
+        depth.add_metric([label], len(queue))
     yield depth
     workers = GaugeMetricFamily("seesay_workers", "Workers that are ready.", labels=["queue"])
     ready = [worker["queue"] for worker in service().presence.workers() if "device" in worker]

@@ -1,6 +1,7 @@
 """What a person can do, shared by the API and the page without JavaScript."""
 
 import json
+import random
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -24,7 +25,8 @@ from worker.store import Client, Event, QuestionId, event_data
 
 STREAMS, STREAMS_EACH = 1500, 1100
 """Each holds one of gunicorn's threads. A client that is refused one can still fetch its result."""
-QUIET_SECONDS = 1
+QUIET_SECONDS = 4
+"""The longest between a stream's checks on its question, and under redis-py's timeout of 5."""
 PATIENCE_SECONDS = 10
 """How long a stream waits for a lost Redis, which may only be out of reach."""
 
@@ -33,7 +35,7 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.redis = connect(settings)
-        with suppress(RedisError):  # It may start after us, and is checked again before each upload.
+        with suppress(RedisError):  # It may start after us, and is checked again before any upload.
             check_fit(self.redis, settings)
         self.line, self.presence = Line(self.redis, settings), Presence(self.redis, settings)
         self.store = self.line.store
@@ -49,9 +51,9 @@ class Service:
     def check_redis(self) -> None:
         """One that has restarted, or been reconfigured, may have begun to save."""
         try:
-            check_fit(self.redis, self.settings)
-        except Problem as problem:
-            current_app.logger.error(problem.message)
+            if not self.keeper.redis_is_fit:
+                check_fit(self.redis, self.settings)
+        except Problem:  # The keeper logs why.
             raise Refusal("not_private") from None
 
     def check_room(self, client: Client) -> None:
@@ -85,20 +87,22 @@ class Service:
         return errands.sent(self.line.queues, client, "match", json.dumps(wanted).encode())
 
     def follow(self, question: QuestionId) -> Iterator[Event | None]:
-        """All the question's events up to the final one, with None for each quiet second."""
-        after, heard = "0", time.monotonic()
+        """All the question's events up to the final one, with None for each quiet spell."""
+        after, heard, wait = "0", time.monotonic(), 1.0
         while time.monotonic() - heard < PATIENCE_SECONDS:
             events: Sequence[Event | None] = []
             try:
-                events, after = self.store.events(question, after, QUIET_SECONDS)
+                events, after = self.store.events(question, after, wait)
                 if not events:
                     self.store.result(question)  # Notices a deadline or a delete.
+                    # Unevenly, or streams fall into step and hold up other requests as they wake.
+                    wait = random.uniform(QUIET_SECONDS / 2, QUIET_SECONDS)
                 heard = time.monotonic()
             except Refusal as refusal:
                 yield Event("", "failed", event_data(failure(str(refusal))))
                 return
             except RedisError:
-                time.sleep(QUIET_SECONDS)
+                time.sleep(1)
             yield from events or [None]
             if any(event and event.final for event in events):
                 return

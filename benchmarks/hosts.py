@@ -32,8 +32,9 @@ def _ip(words: str) -> None:
 
 def _wire() -> None:
     subprocess.run(["mount", "-t", "tmpfs", "none", "/run"], check=True)  # Where ip lists namespaces.
-    for words in ("link add switch type bridge", "address add 10.77.0.1/24 dev switch", "link set switch up"):
-        _ip(words)
+    # A bridge with no address of its own borrows a port's, and would change it when that is cut.
+    _ip("link add switch address 02:00:00:00:00:01 up type bridge")
+    _ip("address add 10.77.0.1/24 dev switch")
     for name, address in ADDRESSES.items():
         _ip(f"netns add {name}")
         _ip(f"link add {name} master switch up type veth peer name eth0 netns {name}")

@@ -100,6 +100,7 @@ def capacity(folder: Path | None) -> None:
     photos = [encoded(picture, 800, "JPEG") for picture in pictures(folder, 24)]
     for name, options, rounds in (("glance", ["--no-study"], 10), ("study", [], 1)):
         with serving(options, SEESAY_RATE_LIMIT="off") as server, Client(server.url) as client:
+            client.get("/")  # For the cookie, which uploads sent together would each be given afresh.
             ids: list[str] = []
 
             def ask(photo: bytes | str, client: Client = client, ids: list[str] = ids) -> None:

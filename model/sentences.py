@@ -155,6 +155,7 @@ PAGE = {
     "page": "Page or side {}",
     "confidence": "{} chance of being right.",
     "unanswerable": "no answer from this photo",
+    "nearly_all": "over 99%",
     "under_one_percent": "under 1%",
     "barcode": "It has a barcode, which you can name.",
     "barcode_named": "You named this: {}.",

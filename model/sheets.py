@@ -28,7 +28,7 @@ def read_rows(path: Path) -> Iterator[Row]:
     ).best()
     if decoded is None:
         raise Problem(f"{path} is not text. Save it as CSV in UTF-8.")
-    text = str(decoded).removeprefix("\N{BYTE ORDER MARK}")
+    text = str(decoded).removeprefix("\N{BYTE ORDER MARK}").replace("\0", "")
     if (
         decoded.encoding == "cp1252"
         and not text.isascii()

@@ -25,7 +25,10 @@ export function leave() {
 }
 
 addEventListener("hashchange", () => show(location.hash === "#more" && Boolean(current())));
-addEventListener("emptied", leave);
+addEventListener("emptied", () => {
+  leave();
+  for (const form of control("more").querySelectorAll("form")) form.reset();
+});
 
 function onSubmit(id, action) {
   control(id).addEventListener("submit", (event) => (event.preventDefault(), action()));

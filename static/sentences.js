@@ -4,4 +4,7 @@ export const sentences = JSON.parse(document.getElementById("sentences").textCon
 
 export const filled = (sentence, words) => sentence.split("{}").join(words);
 
-export const percent = (chance) => (chance < 0.01 ? sentences.under_one_percent : `${Math.round(100 * chance)}%`);
+export function percent(chance) {
+  if (chance > 0.99) return sentences.nearly_all;
+  return chance < 0.01 ? sentences.under_one_percent : `${Math.round(100 * chance)}%`;
+}

@@ -1,5 +1,6 @@
 """The connection to Redis, and whether that Redis is fit to hold people's photos."""
 
+from collections import ChainMap
 from typing import Any
 
 from redis import Redis, RedisError, ResponseError
@@ -29,21 +30,20 @@ def connect(settings: Settings) -> Redis:
 
 
 def check_fit(redis: Any, settings: Settings) -> None:
-    with redis.pipeline(transaction=False) as together:
-        together.info("memory").info("persistence").config_get("save")
-        memory, persistence, saving = together.execute(raise_on_error=False)
-    if isinstance(memory, RedisError):
-        raise memory
-    if memory.get("maxmemory") and memory.get("maxmemory_policy") != "noeviction":
+    try:
+        with redis.pipeline(transaction=False) as together:
+            for name in ("save", "appendonly", "maxmemory", "maxmemory-policy"):
+                together.config_get(name)
+            found = dict(ChainMap(*together.execute()))
+    except ResponseError:  # Managed services often withhold CONFIG.
+        found = {}
+    if found.get("maxmemory", "0") != "0" and found.get("maxmemory-policy") != "noeviction":
         raise Problem(
             "The Redis in REDIS_URL would evict waiting questions. Set its maxmemory-policy to noeviction."
         )
-    if settings.redis_may_save:
-        return
-    if isinstance(saving, ResponseError) or "save" not in saving:
-        raise Problem(f"The Redis in REDIS_URL will not say whether it saves to disk, {SAVES}")
-    if saving["save"] or persistence.get("aof_enabled"):
-        raise Problem(f"The Redis in REDIS_URL saves to disk, {SAVES}")
+    if not settings.redis_may_save and (found.get("save"), found.get("appendonly")) != ("", "no"):
+        saves = "saves" if "save" in found else "will not say whether it saves"
+        raise Problem(f"The Redis in REDIS_URL {saves} to disk, {SAVES}")
 
 
 def checked(settings: Settings) -> Redis:

@@ -33,7 +33,6 @@ def follower() -> Follower:
 def glance_at(photo: str) -> None:
     """Does what is missing for a photo: its features, then each open question in turn."""
     glance, store = loaded(), line().store
-    follower().catch_up()  # Between jobs, so that none meets two bundles.
     state, for_study = store.known(photo, "state", "study_by")
 
     def give_up(reason: str) -> None:
@@ -44,12 +43,13 @@ def glance_at(photo: str) -> None:
                 store.give_up(question, reason)
 
     with on_failure(give_up):
+        follower().catch_up()  # Between jobs, so that none meets two bundles.
         if state != b"done":
             store.learn(photo, {"state": "running"})
         if look := _look(photo, glance, store):
             for question, text in store.open_questions(photo):
                 step()
-                if not store.is_handed_over(question):
+                if not (for_study and store.is_handed_over(question)):
                     result = glance.answer(look, text, store.options(question))
                     (store.hand_over if for_study else store.finish)(question, result)
             if state != b"done":

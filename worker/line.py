@@ -15,12 +15,14 @@ from model.result import failure
 from model.sentences import REFUSALS, Refusal
 from model.settings import Settings
 from worker import scripts
-from worker.queues import JOBS, Queues
+from worker.queues import JOBS, TAKES, Name, Queues
 from worker.scripts import BUSY, STOPPING, keys_of
 from worker.store import QuestionId, Store
 
 HOLD_SECONDS = 5
 """A worker renews its hold each second. This long without, it is taken for dead."""
+FAIR_SHARE = 2
+"""An address with more photos than this in the line lets others go first."""
 
 
 class Hold(NamedTuple):
@@ -37,15 +39,16 @@ class Line:
             redis.register_script, (scripts.NEEDS, scripts.HOLD, scripts.RENEW)
         )
 
-    def advance(self, photo: str, waiting: Mapping[str, Sequence[str]] | None = None) -> QuestionId | None:
+    def advance(self, photo: str, waiting: Mapping[Name, Sequence[str]] | None = None) -> QuestionId | None:
         """Enqueues whatever the photo needs next. Returns its oldest open question."""
-        broken, oldest, needs, crashes = self._needs(keys_of(photo))
+        broken, oldest, needs, crashed, in_line = self._needs(keys_of(photo))
         if broken:
             for question, _ in self.store.open_questions(photo):
                 self.store.finish(question, failure(REFUSALS["bad_photo"]))
+        greedy = self.store.settings.is_shared and in_line > FAIR_SHARE
         for job in map(bytes.decode, needs):
             if f"{job}-{photo}" not in (waiting[JOBS[job]] if waiting else self.queues.waiting(JOBS[job])):
-                self.queues.enqueue(job, photo, first=bool(crashes))
+                self.queues.enqueue(job, photo, first=bool(crashed), later=greedy)
         return QuestionId(photo, oldest) if oldest else None
 
     def hold(self, job: str, photo: str) -> Hold | None:
@@ -64,7 +67,7 @@ class Line:
 
     def sweep(self) -> None:
         """Replaces lost jobs, ends overdue questions, and tells the rest their places."""
-        waiting = {queue: self.queues.waiting(queue) for queue in self.queues.named}
+        waiting = {name: self.queues.waiting(name) for name in TAKES}
         places = {
             job: place for jobs in waiting.values() for place, job in reversed(list(enumerate(jobs, 1)))
         }

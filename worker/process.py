@@ -88,6 +88,7 @@ def run_worker(name: Name, settings: Settings) -> None:
             _work(name, redis)
     finally:
         pulse.ended.set()
+        pulse.join()
         gc.unfreeze()  # Whatever is still held at exit, zxing-cpp's bindings report as a page of leaks.
 
 
@@ -111,7 +112,7 @@ def _load(name: Name, pulse: Pulse) -> None:
         from worker import glance
 
         glance.loaded().warm()
-        pulse.about |= {"bundles": glance.loaded().serving, "device": str(glance.loaded().device)}
+        pulse.about |= {"device": str(glance.loaded().device)}
     else:
         os.nice(5)  # On shared cores, the glance and the page come first.
         from worker import study

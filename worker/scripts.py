@@ -200,7 +200,11 @@ if broken then needs = {{}} end
 
 NEEDS = f"""{_NEEDS}
 if not (oldest or held or needs[1]) then redis.call('HDEL', busy, id) end
-return {{broken and 1 or 0, oldest or 0, needs, get('crashes:glance') or get('crashes:study') or 0}}
+local crashed, ours = get('crashes:glance') or get('crashes:study'), 0
+for _, other in ipairs(needs[1] and redis.call('HVALS', busy) or {{}}) do
+  if stored_by(other) == stored_by(get('client')) then ours = ours + 1 end
+end
+return {{broken and 1 or 0, oldest or 0, needs, crashed and 1 or 0, ours}}
 """
 
 HOLD = f"""{_NEEDS}

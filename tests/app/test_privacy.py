@@ -65,10 +65,10 @@ def test_a_fault_is_logged_without_its_message(make_app, monkeypatch, caplog):
 
 
 @pytest.mark.parametrize("change", [("save", "60 1"), ("appendonly", "yes")])
-def test_a_redis_that_saves_is_refused_unless_allowed(make_app, redis_url, redis, change):
-    client = make_app().test_client()
+def test_a_redis_that_saves_is_refused_unless_allowed(make_app, redis_url, redis, change, eventually):
+    client = make_app(rate_limit="off").test_client()
     redis.config_set(*change)
-    assert outcome(upload(client)) == (503, "not_private")
+    eventually(lambda: upload(client).json.get("error", {}).get("code") == "not_private")
     with pytest.raises(Problem, match="SEESAY_REDIS_MAY_SAVE"):
         make_app()
     for command in (["worker", "glance"], ["serve", "--port", "0", "--no-study"]):

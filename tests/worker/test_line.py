@@ -13,9 +13,9 @@ from worker.store import Client, Store
 GLANCED = Result("done", "box", 0.4, "unsure", "Not sure. Maybe box.", "glance")
 
 
-def for_study(line, questions=1):
+def for_study(line, questions=1, address=None):
     photo = line.store.add_photo(
-        Client(f"person{len(line.busy())}", str(len(line.busy()))), b"pixels", b"picture"
+        Client(str(len(line.busy())), address or str(len(line.busy()))), b"pixels", b"picture"
     )
     line.store.learn(photo, {"state": "done"})
     asked = [line.store.add_question(photo, "What?") for _ in range(questions)]
@@ -34,13 +34,23 @@ def take(line):
 
 def test_photos_take_turns_however_many_questions_they_have(line):
     ahead, many, one = for_study(line, 0), for_study(line, 50), for_study(line)
-    assert line.queues.waiting("study-ahead") == [f"study_photo-{ahead}"]
     hold = take(line)
     assert (hold.photo, line.hold(hold.job, hold.photo)) == (many.photo, None)
     line.store.give_up(many)
     line.release(hold)
     line.advance(many.photo), line.sweep()
-    assert line.queues.waiting("study") == [f"study_question-{each.photo}" for each in (one, many)]
+    assert line.queues.waiting("study") == [
+        f"study_question-{one.photo}",
+        f"study_question-{many.photo}",
+        f"study_photo-{ahead}",
+    ]
+
+
+def test_a_client_with_much_waiting_lets_others_go_first(line):
+    greedy, polite = [for_study(line, address="a") for _ in range(5)], for_study(line)
+    assert line.queues.waiting("study") == [
+        f"study_question-{each.photo}" for each in (*greedy[:2], polite, *greedy[2:])
+    ]
 
 
 def test_a_job_lost_on_its_way_is_enqueued_again(line):
