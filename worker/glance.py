@@ -13,7 +13,7 @@ from model.sentences import Refusal
 from model.settings import read_settings
 from model.steps import step
 from model.vgg import Look
-from worker.bundles import Follower
+from worker.following import Follower
 from worker.jobs import as_errand, line, on_failure, on_photo
 from worker.store import Store
 
@@ -36,7 +36,7 @@ def glance_at(photo: str) -> None:
     state, for_study = store.known(photo, "state", "study_by")
 
     def give_up(reason: str) -> None:
-        if state != b"done":
+        if store.known(photo, "state") != [b"done"]:
             store.learn(photo, {"state": "failed"})
         for question, _ in store.open_questions(photo):
             if not store.is_handed_over(question):
@@ -47,13 +47,13 @@ def glance_at(photo: str) -> None:
         if state != b"done":
             store.learn(photo, {"state": "running"})
         if look := _look(photo, glance, store):
+            if state != b"done":
+                store.learn(photo, {"suggestions": json.dumps(glance.suggestions(look)), "state": "done"})
             for question, text in store.open_questions(photo):
                 step()
                 if not (for_study and store.is_handed_over(question)):
                     result = glance.answer(look, text, store.options(question))
                     (store.hand_over if for_study else store.finish)(question, result)
-            if state != b"done":
-                store.learn(photo, {"suggestions": json.dumps(glance.suggestions(look)), "state": "done"})
 
 
 @as_errand

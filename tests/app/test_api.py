@@ -43,7 +43,8 @@ def test_a_photo_and_a_question_get_an_answer(client):
     assert chances == sorted(chances, reverse=True)
     assert sum(chances) == pytest.approx(1)
     described = client.get(f"/api/v1/photos/{photo}").json()
-    assert described == {"state": "done", "advice": [], "text": [], "barcodes": [], "suggestions": []}
+    assert len(described.pop("suggestions")) == 3
+    assert described == {"state": "done", "advice": [], "text": [], "barcodes": []}
 
 
 def test_a_stream_resumes_after_the_last_event_heard(client):

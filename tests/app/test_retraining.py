@@ -25,7 +25,8 @@ from model.settings import Settings
 from tests.commands import run
 from tests.data_sets import write_vqa
 from tests.pictures import quarters, saved, scene
-from worker.bundles import LIVE, Follower, publish
+from worker.bundles import LIVE, publish
+from worker.following import Follower
 
 WHOSE = "Whose trinket is this?"
 

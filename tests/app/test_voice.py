@@ -53,4 +53,4 @@ def test_with_nobody_listening_that_is_said_and_no_recording_stays(make_app, red
         client.post("/api/v1/recordings", data={"audio": (io.BytesIO(b"x"), "a")}).json["error"]["code"]
         == code
     )
-    assert redis.keys("seesay:*") == []
+    assert redis.keys("seesay:errand:*") == []

@@ -10,6 +10,7 @@ from PIL import Image
 from model.manifest import SHIPPED, read_bundle
 from model.recipe import RECIPES
 from model.regions import GRID, lit, place
+from model.sheets import as_csv
 from tests.commands import run
 from tests.data_sets import write_photo, write_vqa
 
@@ -125,6 +126,30 @@ def test_retrieval_predicts(data, trained):
     assert pairs[0] == {"question": BALL, "answer": "blue"}
     photos = predicted(trained("image-retrieval"), "--question", BALL, "--answer", "green", *among)["photos"]
     assert [int(row["photo"][-7:-4]) % 3 for row in photos] == [1] * 5
+
+
+@pytest.mark.parametrize("network", ["attention", "choice"])
+def test_fine_tuning_learns_new_words_and_answers(tmp_path, network):
+    names = ["zorbly", "quaxel", "blimp"]
+    for number in range(45):
+        write_photo(tmp_path / f"{number}.jpg", number)
+    rows = [(f"{number}.jpg", "Whose frobnicator is this?", names[number % 3]) for number in range(45)]
+    (tmp_path / "mine.csv").write_bytes(as_csv(rows))
+    epochs = 3 if network == "attention" else 30
+    run(
+        "model",
+        "train",
+        tmp_path / "mine.csv",
+        "--from",
+        network,
+        "--out",
+        tmp_path / "out",
+        "--epochs",
+        epochs,
+    )
+    assert {"frobnicator"} <= set(json.loads((tmp_path / "out/vocabulary.json").read_text())["words"])
+    found = json.loads(run("model", "evaluate", tmp_path / "mine.csv", "--model", tmp_path / "out", "--json"))
+    assert found["accuracy"] == 100
 
 
 def test_a_mistaken_command_says_what_is_missing(data, tmp_path):

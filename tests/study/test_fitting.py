@@ -84,7 +84,7 @@ def test_on_other_weights_nothing_is_sure(tmp_path):
 
 
 def test_a_wrong_or_damaged_bundle_says_so(tmp_path):
-    with pytest.raises(Problem, match="Name it in SEESAY_MODEL"):
+    with pytest.raises(Problem, match="another kind: lstm, not study"):
         load_fitted("lstm")
     folder = shutil.copytree(SHIPPED / "study", tmp_path / "study")
     (folder / "selector.json").write_text("{}")

@@ -5,12 +5,15 @@ import torch
 from rq.serializers import JSONSerializer
 
 from model.glance import Glance
+from model.manifest import read_bundle
 from model.photo import decode
 from model.problem import FULL_GPU
+from model.retraining.live import put_live
 from model.sentences import REFUSALS
 from model.settings import Settings
 from tests.pictures import saved, scene
 from worker import jobs
+from worker.bundles import publish
 from worker.process import Worker
 from worker.store import Client
 
@@ -86,3 +89,20 @@ def test_a_deleted_photo_costs_nothing(redis, store, vgg, photo):
     work(redis, photo)
     assert vgg.call_count == 0
     assert redis.keys("seesay:*") == [b"seesay:metrics"]
+
+
+def test_a_stored_photo_is_looked_at_again_for_a_promoted_attention(
+    redis, store, vgg, loaded, photo, tmp_path
+):
+    before = store.add_question(photo, "What is this?")
+    work(redis, photo)
+    put_live(tmp_path, read_bundle("attention"))
+    publish(redis, tmp_path)
+    after = []
+    for _ in range(2):
+        after.append(store.add_question(photo, "What is this?"))
+        work(redis, photo)
+    loaded.serve(read_bundle("lstm"))
+    assert (store.result(before).looked, vgg.call_count) == (None, 2)
+    assert store.result(after[0]).looked
+    assert store.result(after[0]) == store.result(after[1])
