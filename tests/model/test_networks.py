@@ -135,18 +135,8 @@ def test_fine_tuning_learns_new_words_and_answers(tmp_path, network):
         write_photo(tmp_path / f"{number}.jpg", number)
     rows = [(f"{number}.jpg", "Whose frobnicator is this?", names[number % 3]) for number in range(45)]
     (tmp_path / "mine.csv").write_bytes(as_csv(rows))
-    epochs = 3 if network == "attention" else 30
-    run(
-        "model",
-        "train",
-        tmp_path / "mine.csv",
-        "--from",
-        network,
-        "--out",
-        tmp_path / "out",
-        "--epochs",
-        epochs,
-    )
+    recipe = ["--epochs", 5, "--learning-rate", 0.002] if network == "attention" else ["--epochs", 30]
+    run("model", "train", tmp_path / "mine.csv", "--from", network, "--out", tmp_path / "out", *recipe)
     assert {"frobnicator"} <= set(json.loads((tmp_path / "out/vocabulary.json").read_text())["words"])
     found = json.loads(run("model", "evaluate", tmp_path / "mine.csv", "--model", tmp_path / "out", "--json"))
     assert found["accuracy"] == 100
