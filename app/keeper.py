@@ -48,7 +48,6 @@ class Keeper(threading.Thread):
         bundles.publish(self.line.redis, self.settings.home)
 
     def _sweep(self) -> None:
-        if self.line.redis.set(
-            "seesay:swept", 1, px=900, nx=True
-        ):  # Once, however many web processes there are.
+        # Once a second, however many web processes there are.
+        if self.line.redis.set("seesay:swept", 1, px=900, nx=True):
             self.line.sweep()

@@ -32,13 +32,13 @@ def sent(queues: Queues, client: Client, job: str, content: bytes, unanswered: s
     name, seconds = sender + secrets.token_hex(12), settings.answer_seconds
     errand, reply = _keys(name)
     deadline = time.monotonic() + seconds
-    tries = [0, deadline - 0.7 * seconds]
+    again = time.monotonic() + 0.3 * seconds  # Once more then, in case its worker has died.
     queues.redis.set(errand, content, ex=seconds)
     try:
+        queues.enqueue(job, name, first=True)
         while time.monotonic() < deadline:
-            # Once more after a while, in case its worker has died.
-            if tries and time.monotonic() >= tries[0]:
-                del tries[0]
+            if time.monotonic() >= again:
+                again = deadline
                 queues.enqueue(job, name, first=True)
             if popped := queues.redis.blpop([reply], 1):
                 found: Json = json.loads(popped[1])

@@ -90,6 +90,7 @@ def promote(name: str, data_dirs: tuple[Path, ...], force: bool) -> None:
         str(folder): read_split(folder, "val", choices=bundle.role == "choice") for folder in data_dirs
     }
     new, old = (promotion.compared(each, sources, cache) for each in (bundle, live))
+    worse = []
     for folder, examples in sources.items():
         (measure, ours), (_, theirs) = promotion.headline(new[folder]), promotion.headline(old[folder])
         click.echo(
@@ -97,8 +98,10 @@ def promote(name: str, data_dirs: tuple[Path, ...], force: bool) -> None:
         )
         if len(examples) < FEW_QUESTIONS:
             click.echo("That is too few to show a small loss. Name a general data set too, if you have one.")
-    if not force:
-        promotion.check_no_worse(new, old)
+        if ours < theirs:
+            worse.append(f"On {folder} its {measure} is {ours}%, against {theirs}%.")
+    if worse and not force:
+        raise Problem(f"It scores below the live bundle. {' '.join(worse)} --force promotes it anyway.")
     fit = promotion.fit_for_service(bundle, sources, cache)
     if fit is not bundle:
         click.echo("It was overconfident on this data, so the live copy's confidence has been lowered.")

@@ -1,4 +1,4 @@
-"""Compares bundles on the same data, and lets a new one into service only if it is no worse."""
+"""Compares bundles on the same data, and keeps a new one from claiming more than it earns."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,6 @@ from model.calibrating import WRONG_WHEN_SURE, calibrated
 from model.example import Example
 from model.features import FeatureCache
 from model.manifest import Bundle
-from model.problem import Problem
 from model.result import Json
 from model.scoring import is_right
 from model.training import evaluated
@@ -30,16 +29,6 @@ def headline(scores: Json) -> tuple[str, float]:
     # Ten is every document of a small set, where any model would get full marks.
     top = "10" if scores["documents"] > 100 else "1"
     return f"recall at {top}", scores["recall_at"][top]
-
-
-def check_no_worse(new: Json, live: Json) -> None:
-    worse = []
-    for name in live:
-        (measure, ours), (_, theirs) = headline(new[name]), headline(live[name])
-        if ours < theirs:
-            worse.append(f"On {name} its {measure} is {ours}%, against {theirs}%.")
-    if worse:
-        raise Problem(f"It scores below the live bundle. {' '.join(worse)} --force promotes it anyway.")
 
 
 def fit_for_service(bundle: Bundle, sources: Sources, cache: FeatureCache) -> Bundle:
