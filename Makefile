@@ -22,7 +22,7 @@ browser: $(READY)
 		|| $(BIN)/playwright install --with-deps chromium
 
 benchmark: $(READY)
-	$(BIN)/python -m benchmarks.glance $(ARGS)
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:

@@ -15,9 +15,9 @@ import click
 import httpx
 from PIL import Image
 
-from benchmarks.glance import QUESTIONS, encoded, milliseconds, pictures, report
 from benchmarks.parts import megabytes, parts
 from benchmarks.server import Client, serving
+from benchmarks.timing import QUESTIONS, encoded, milliseconds, pictures, report
 from model.limits import UPLOAD_BYTES
 
 FOLDER = click.argument("folder", type=click.Path(exists=True, path_type=Path), required=False)

@@ -26,11 +26,8 @@ def run_epochs(
     network: nn.Module, lessons: Course, checks: Course, recipe: Recipe, out: Path, fingerprint: str
 ) -> list[dict[str, float]]:
     """Trains the network in place, and returns the learning curves."""
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
-    # The network's own average over the last epoch or so, which it also learns to agree with.
-    teacher = copy.deepcopy(network).to(next(network.parameters()).device).eval().requires_grad_(False)
-    parts: dict[str, nn.Module | torch.optim.Optimizer]
-    parts = {"network": network, "teacher": teacher, "optimiser": optimiser}
+    learner = Learner(network, recipe)
+    parts = learner.parts
     curves: list[dict[str, float]] = []
     checkpoint = out / f"{CHECKPOINT}.pt"
     out.mkdir(parents=True, exist_ok=True)
@@ -46,9 +43,7 @@ def run_epochs(
         tqdm.write(f"Going on after epoch {len(curves)}.")
 
     for epoch in range(len(curves), recipe.epochs):
-        # Seeding each epoch makes a resumed run the same as an unbroken one.
-        torch.manual_seed(recipe.seed * 10_000 + epoch)
-        point = _measure("training", _epoch(network, teacher, optimiser, lessons, recipe, epoch))
+        point = learner.learn(lessons, epoch)
         with torch.no_grad():
             network.eval()
             point |= _measure(
@@ -64,33 +59,40 @@ def run_epochs(
     return curves
 
 
-def _epoch(
-    network: nn.Module,
-    teacher: nn.Module,
-    optimiser: torch.optim.Optimizer,
-    lessons: Course,
-    recipe: Recipe,
-    epoch: int,
-) -> Iterator[tuple[Tensor, Tensor]]:
-    """Learns from each batch, and yields its logits and targets."""
-    device = next(network.parameters()).device.type
-    halves = torch.cuda.is_bf16_supported(False) if device == "cuda" else cpu_has("avx512_bf16")
-    steps = math.ceil(len(lessons) / recipe.batch_size)
-    network.train()
-    batches = tqdm(lessons.shuffled(recipe.batch_size), f"Epoch {epoch + 1}", steps, leave=False)
-    for step, (inputs, shares) in enumerate(batches):
-        progress = (epoch + (step + 0.5) / steps) / recipe.epochs
-        optimiser.param_groups[0]["lr"] = recipe.learning_rate * _pace(progress)
-        with torch.autocast(device, torch.bfloat16, enabled=halves):
-            logits = network(*inputs).float()
-            taught = teacher(*inputs).float().softmax(1) * TEACHER_WEIGHT * min(1, 5 * progress)
-        optimiser.zero_grad()
-        _losses(logits, shares + taught).mean().backward()
-        optimiser.step()
-        for average, latest in zip(teacher.parameters(), network.parameters(), strict=True):
-            if latest.requires_grad:
-                average.lerp_(latest.detach(), 1 / steps)
-        yield logits.detach().view(-1, *shares.shape).mean(0), shares
+class Learner:
+    def __init__(self, network: nn.Module, recipe: Recipe) -> None:
+        self.network, self.recipe, self.device = network, recipe, next(network.parameters()).device
+        self.optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+        # The network's own average over the last epoch or so, which it also learns to agree with.
+        self.teacher = copy.deepcopy(network).to(self.device).eval().requires_grad_(False)
+        self.parts: dict[str, nn.Module | torch.optim.Optimizer]
+        self.parts = {"network": network, "teacher": self.teacher, "optimiser": self.optimiser}
+
+    def learn(self, lessons: Course, epoch: int) -> dict[str, float]:
+        # Seeding each epoch makes a resumed run the same as an unbroken one.
+        torch.manual_seed(self.recipe.seed * 10_000 + epoch)
+        return _measure("training", self._steps(lessons, epoch))
+
+    def _steps(self, lessons: Course, epoch: int) -> Iterator[tuple[Tensor, Tensor]]:
+        """Learns from each batch, and yields its logits and targets."""
+        network, teacher, optimiser, recipe = self.network.train(), self.teacher, self.optimiser, self.recipe
+        device = self.device.type
+        halves = torch.cuda.is_bf16_supported(False) if device == "cuda" else cpu_has("avx512_bf16")
+        steps = math.ceil(len(lessons) / recipe.batch_size)
+        batches = tqdm(lessons.shuffled(recipe.batch_size), f"Epoch {epoch + 1}", steps, leave=False)
+        for step, (inputs, shares) in enumerate(batches):
+            progress = (epoch + (step + 0.5) / steps) / recipe.epochs
+            optimiser.param_groups[0]["lr"] = recipe.learning_rate * _pace(progress)
+            with torch.autocast(device, torch.bfloat16, enabled=halves):
+                logits = network(*inputs).float()
+                taught = teacher(*inputs).float().softmax(1) * TEACHER_WEIGHT * min(1, 5 * progress)
+            optimiser.zero_grad()
+            _losses(logits, shares + taught).mean().backward()
+            optimiser.step()
+            for average, latest in zip(teacher.parameters(), network.parameters(), strict=True):
+                if latest.requires_grad:
+                    average.lerp_(latest.detach(), 1 / steps)
+            yield logits.detach().view(-1, *shares.shape).mean(0), shares
 
 
 def _losses(logits: Tensor, shares: Tensor) -> Tensor:

@@ -21,6 +21,8 @@ from model.vgg import FEATURES, Features, Look, Vgg
 
 FORMAT = 2
 """Raise this when decoding, faults or VGG's input change, so that old features are not reused."""
+CPU_BATCH = 4
+"""A few photos at a time are fastest, as their activations stay in the cache."""
 
 
 class View(NamedTuple):
@@ -83,8 +85,7 @@ class FeatureCache:
                 return None
 
         vgg = Vgg(self.weights, self.digest, self.device)
-        # On a CPU one photo at a time is fastest, as its activations stay in the cache.
-        chunk, batch = (256, 128) if self.device.type == "cuda" else (64, 1)
+        chunk, batch = (256, 128) if self.device.type == "cuda" else (64, CPU_BATCH)
         done = len(wanted) - len(missing)
         with (
             ThreadPoolExecutor(os.cpu_count()) as decoders,

@@ -30,11 +30,12 @@ class Hearing:
         folder = hub.fetch_model(name)
         with hub.loading(folder, "Whisper"):
             self.processor: Any = AutoProcessor.from_pretrained(folder)
+            # For any other dtype, transformers would change torch's default under the other threads.
             self.network: Any = WhisperForConditionalGeneration.from_pretrained(
-                folder, dtype=fastest_dtype(device), use_safetensors=True
+                folder, dtype=torch.float32, use_safetensors=True
             )
         self.network.get_decoder().register_forward_pre_hook(lambda *_: step())
-        self.network.to(device)
+        self.network.to(device, fastest_dtype(device))
 
     @torch.inference_mode()
     def transcribe(self, recording: bytes) -> str:

@@ -1,12 +1,18 @@
 """Pretrained weights from the Hugging Face hub, kept in its standard cache."""
 
+import atexit
 import hashlib
+import os
+import shutil
 import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+from filelock import FileLock
+from huggingface_hub import cached_assets_path, hf_hub_download, snapshot_download, try_to_load_from_cache
 from safetensors import SafetensorError, safe_open
 
 from model.problem import Problem, advice_for
@@ -60,6 +66,8 @@ def check_whole(folder: Path) -> None:
 
 def start_afresh(path: Path) -> str:
     """A file in the hub's cache is a link, and deleting only that would bring back the same bytes."""
+    if path.is_relative_to(_shelf()):
+        return f"Delete {_shelf()}, and Seesay will make it again."
     whole = next((parent for parent in path.parents if parent.name.startswith("models--")), None)
     return f"Delete {whole}, and Seesay will download it again." if whole else "Copy the model there again."
 
@@ -90,5 +98,42 @@ def _downloading(what: str) -> Iterator[None]:
 
 
 def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    """Weights take a second a gigabyte, so each state of the file is read once."""
+    status = path.stat()
+
+    def write(folder: Path) -> None:
+        with path.open("rb") as file:
+            (folder / "sha256").write_text(hashlib.file_digest(file, "sha256").hexdigest())
+
+    state = (path.resolve(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return (derived("digest", state, write) / "sha256").read_text()
+
+
+def model_digest(folder: Path) -> str:
+    return "".join(map(digest, sorted(folder.glob("*.safetensors"))))
+
+
+def derived(kind: str, source: object, write: Callable[[Path], None]) -> Path:
+    """A folder made from a model, once for each `source`, and kept beside the hub's cache."""
+    folder = _shelf() / f"{kind}-{hashlib.sha256(repr(source).encode()).hexdigest()[:16]}"
+    if not folder.exists():
+        with FileLock(folder.with_suffix(".lock")):  # Workers start together.
+            if not folder.exists():
+                shutil.rmtree(draft := folder.with_suffix(".part"), ignore_errors=True)
+                draft.mkdir()
+                write(draft)
+                for path in draft.iterdir():
+                    with path.open("rb") as file:
+                        os.fsync(file)
+                draft.rename(folder)
+    return folder
+
+
+@cache
+def _shelf() -> Path:
+    """Where the cache is mounted read-only, what is derived lasts only as long as the process."""
+    with suppress(OSError):
+        if os.access(shelf := cached_assets_path("seesay"), os.W_OK):
+            return shelf
+    atexit.register(shutil.rmtree, passing := tempfile.mkdtemp(prefix="seesay-"))
+    return Path(passing)

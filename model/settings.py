@@ -38,6 +38,7 @@ class Settings(BaseSettings):
     listener: str = "openai/whisper-base"
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: PositiveInt | None = None
+    lanes: PositiveInt | None = None
     redis_url: str | None = Field(None, validation_alias="REDIS_URL")
     redis_may_save: bool = False
     access: Literal["code", "open"] = "code"

@@ -3,21 +3,21 @@ runs it can tell that it is alive, or stop it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
-# Not a context variable, as tokens are written on a thread of their own.
-_watchers: list[Callable[[], None]] = []
+_watchers: ContextVar[tuple[Callable[[], None], ...]] = ContextVar("watchers", default=())
 
 
 def step() -> None:
-    for watcher in _watchers:
+    for watcher in _watchers.get():
         watcher()
 
 
 @contextmanager
 def watching(watcher: Callable[[], None]) -> Iterator[None]:
     """`watcher` is called at each step, and may raise."""
-    _watchers.append(watcher)
+    before = _watchers.set((*_watchers.get(), watcher))
     try:
         yield
     finally:
-        _watchers.remove(watcher)
+        _watchers.reset(before)

@@ -4,7 +4,10 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from nltk.tokenize import NLTKWordTokenizer
+from model.importing import without
+
+with without("scipy", "sklearn"):
+    from nltk.tokenize import NLTKWordTokenizer
 
 UNANSWERABLE = "unanswerable"
 YES_OR_NO = ("yes", "no")

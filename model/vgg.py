@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import pairwise, repeat
 from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
-from torchvision.models import VGG, vgg16
 
 from model import hub
 from model.device import cpu_has
 from model.faults import find_fault
 from model.photo import Pixels
-from model.regions import regions_of
+from model.regions import REGIONS, regions_of
 
 FEATURES = 4096
 Features = NDArray[np.float16]
@@ -32,6 +31,8 @@ class Look:
     """[REGIONS, REGION], row by row. Only attention reads them."""
 
 
+BLOCKS = ((3, 64, 64), (64, 128, 128), (128, 256, 256, 256), (256, 512, 512, 512), (512, 512, 512, 512))
+"""The channels before and after each convolution, between poolings."""
 MEAN = torch.tensor([0.485, 0.456, 0.406]).view(3, 1, 1)
 SPREAD = torch.tensor([0.229, 0.224, 0.225]).view(3, 1, 1)
 
@@ -43,24 +44,23 @@ PEAKS_WEIGHTS = "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad
 
 
 class Vgg:
-    """torchvision's network, in the fastest arithmetic that the device has."""
+    """The network, in the fastest arithmetic that the device has."""
 
     def __init__(self, weights: Path, digest: str, device: torch.device) -> None:
-        network = load_torchvision(weights)
+        convolutions, dense = load_layers(weights)
         self.device = device
         if device.type == "cuda":
             self.dtype = torch.float16
-            self.network = nn.Sequential(network.features, nn.Flatten(), network.classifier[:5])
+            self.network = nn.Sequential(convolutions, nn.Flatten(), dense[0], nn.ReLU(), dense[1], nn.ReLU())
             self.network.to(device, self.dtype)
         else:
             self.dtype = torch.float32
             # Without VNNI, 8-bit products overflow their 16-bit sums.
             whole = cpu_has("avx512_vnni", "avx_vnni") and digest == PEAKS_WEIGHTS
             self.network = nn.Sequential(
-                WholeNumberConvolutions(network.features) if whole else network.features,
+                WholeNumberConvolutions(convolutions) if whole else convolutions,
                 nn.Flatten(),
-                SparseDense(network.classifier[0]),
-                SparseDense(network.classifier[3]),
+                *(SparseDense(layer, (digest, number)) for number, layer in enumerate(dense)),
             )
         self.network.to(memory_format=torch.channels_last)
 
@@ -78,18 +78,24 @@ def normalised(pixels: Tensor) -> Tensor:
     return (pixels.permute(0, 3, 1, 2) / 255 - MEAN.to(pixels.device)) / SPREAD.to(pixels.device)
 
 
-def load_torchvision(weights: Path) -> VGG:
-    """The plain float32 network. The hub's file stores two dense layers as convolutions."""
-    dense = {"pre_logits.fc1": "classifier.0", "pre_logits.fc2": "classifier.3", "head.fc": "classifier.6"}
+def load_layers(weights: Path) -> tuple[nn.Sequential, list[nn.Linear]]:
+    """The convolutions and the two dense layers, which the hub's file stores as convolutions too.
+    torchvision could build them, but takes two seconds to import."""
+    convolutions = nn.Sequential()
+    with torch.device("meta"):
+        for block in BLOCKS:
+            for inputs, outputs in pairwise(block):
+                convolutions.extend([nn.Conv2d(inputs, outputs, 3, padding=1), nn.ReLU(inplace=True)])
+            convolutions.append(nn.MaxPool2d(2))
+        dense = [nn.Linear(inputs, FEATURES) for inputs in (BLOCKS[-1][-1] * REGIONS, FEATURES)]
     with hub.loading(weights, "VGG-16"):
         state = load_file(weights)
-    for stored, name in dense.items():
-        state[f"{name}.weight"] = state.pop(f"{stored}.weight").flatten(1)
-        state[f"{name}.bias"] = state.pop(f"{stored}.bias")
-    with torch.device("meta"):
-        network = vgg16(init_weights=False)
-    network.load_state_dict(state, assign=True)
-    return network.eval().requires_grad_(False)
+    parts = nn.ModuleDict(
+        {"features": convolutions, "pre_logits": nn.ModuleDict({"fc1": dense[0], "fc2": dense[1]})}
+    )
+    shaped = {name: state[name].view(values.shape) for name, values in parts.state_dict().items()}
+    parts.requires_grad_(False).load_state_dict(shaped, assign=True)
+    return convolutions, dense
 
 
 class WholeNumberConvolutions(nn.Module):
@@ -142,9 +148,15 @@ class SparseDense(nn.Module):
     """A dense layer and its ReLU. Reading the weights is the whole cost on a CPU, and most inputs
     are zero after a ReLU, so only the rows of the others are read."""
 
-    def __init__(self, layer: nn.Linear) -> None:
+    def __init__(self, layer: nn.Linear, source: object) -> None:
         super().__init__()
-        self.rows = layer.weight.half().t().contiguous()
+
+        def write(out: Path) -> None:
+            save_file({"rows": layer.weight.half().t().contiguous()}, out / hub.WEIGHTS)
+
+        path = hub.derived("dense", source, write) / hub.WEIGHTS
+        with hub.loading(path, "a layer of VGG-16"):
+            self.rows = load_file(path)["rows"]  # Mapped, so workers share it.
         self.bias = layer.bias.clone()
 
     def forward(self, inputs: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """The glance's jobs."""
 
 import json
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -8,14 +9,14 @@ import numpy as np
 from model.glance import Glance
 from model.photo import pixels_from
 from model.regions import REGION
-from model.result import Json
+from model.result import Json, Result
 from model.sentences import Refusal
 from model.settings import read_settings
 from model.steps import step
 from model.vgg import Look
 from worker.following import Follower
 from worker.jobs import as_errand, line, on_failure, on_photo
-from worker.store import Store
+from worker.store import QuestionId, Store
 
 
 @cache
@@ -47,13 +48,11 @@ def glance_at(photo: str) -> None:
         if state != b"done":
             store.learn(photo, {"state": "running"})
         if look := _look(photo, glance, store):
+            if for_study:  # Its candidates need not wait, but a final answer comes after the photo is done.
+                _answer_all(photo, look, store.hand_over)
             if state != b"done":
                 store.learn(photo, {"suggestions": json.dumps(glance.suggestions(look)), "state": "done"})
-            for question, text in store.open_questions(photo):
-                step()
-                if not (for_study and store.is_handed_over(question)):
-                    result = glance.answer(look, text, store.options(question))
-                    (store.hand_over if for_study else store.finish)(question, result)
+            _answer_all(photo, look, store.hand_over if for_study else store.finish)
 
 
 @as_errand
@@ -70,6 +69,14 @@ def match(content: bytes) -> Json:
     if "answer" in wanted:
         return {"questions": glance.questions_for(look, wanted["answer"])}
     return glance.vector(photo=look.features[None])
+
+
+def _answer_all(photo: str, look: Look, tell: Callable[[QuestionId, Result], object]) -> None:
+    store = line().store
+    for question, text in store.open_questions(photo):
+        step()
+        if not store.is_handed_over(question):
+            tell(question, loaded().answer(look, text, store.options(question)))
 
 
 def _look(photo: str, glance: Glance, store: Store) -> Look | None:

@@ -2,9 +2,11 @@
 
 import faulthandler
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, wraps
+from threading import Lock, get_ident
 
 from redis import RedisError
 
@@ -25,6 +27,9 @@ holds: set[Hold] = set()
 """This worker's, for its pulse to renew."""
 stuck_seconds = 0
 """In a worker's own process, how long work may go without a step."""
+last_steps: dict[int, float] = {}
+"""When each thread that has a job last took one."""
+steps_lock = Lock()
 
 
 class Unwanted(Exception):
@@ -69,16 +74,23 @@ def as_errand(work: Callable[[bytes], Json]) -> Job:
 def timed() -> Iterator[None]:
     """No Python can interrupt native code, but this timer needs none. It prints where, and exits."""
 
-    def wind() -> None:
-        if stuck_seconds:
-            faulthandler.dump_traceback_later(stuck_seconds, exit=True)
+    def wind(running: bool = True) -> None:
+        with steps_lock:
+            last_steps[get_ident()] = time.monotonic()
+            if not running:
+                del last_steps[get_ident()]
+            if stuck_seconds and last_steps:  # A process has one timer, so it is set for the slowest lane.
+                left = stuck_seconds - (time.monotonic() - min(last_steps.values()))
+                faulthandler.dump_traceback_later(max(left, 0.001), exit=True)
+            else:
+                faulthandler.cancel_dump_traceback_later()
 
     wind()
     try:
         with watching(wind):
             yield
     finally:
-        faulthandler.cancel_dump_traceback_later()
+        wind(running=False)
 
 
 @contextmanager

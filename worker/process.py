@@ -15,9 +15,11 @@ from rq import Queue, SimpleWorker
 from rq.exceptions import StopRequested
 from rq.job import Job
 from rq.serializers import JSONSerializer
+from rq.timeouts import TimerDeathPenalty
 from rq.utils import now
 from rq.worker import WorkerStatus
 
+from model import hub
 from model.result import Json
 from model.secrecy import forbid_core_dumps
 from model.settings import Settings
@@ -25,6 +27,8 @@ from worker import jobs, metrics
 from worker.connection import checked, connect
 from worker.presence import Presence
 from worker.queues import JOBS, TAKES, Name
+
+GPU_LANES = 8
 
 
 class Worker(SimpleWorker):
@@ -48,6 +52,24 @@ class Worker(SimpleWorker):
         Worker.is_stopping = self._stop_requested = True
         if self.get_state() != WorkerStatus.BUSY:
             raise StopRequested
+
+
+class Lane(Worker):
+    """A further worker on a thread of the same process, so that questions share the models' batches.
+    Signals reach only the main thread."""
+
+    death_penalty_class = TimerDeathPenalty
+
+    def _install_signal_handlers(self) -> None:
+        pass
+
+    def dequeue_job_and_maintain_ttl(
+        self, timeout: int | None, _idle: int | None = None
+    ) -> tuple[Job, Queue]:
+        while not Worker.is_stopping:
+            if found := super().dequeue_job_and_maintain_ttl(timeout, max_idle_time=1):
+                return found
+        raise StopRequested
 
 
 class Pulse(threading.Thread):
@@ -78,25 +100,32 @@ def run_worker(name: Name, settings: Settings) -> None:
     redis = checked(settings)
     # Before the models load, so that questions wait for a worker that is on its way.
     (pulse := Pulse(name, settings)).start()
+    helpers: list[threading.Thread] = []
     try:
-        _load(name, pulse)
+        lanes = _load(name, settings, pulse, helpers)
         gc.freeze()  # Or each full collection walks all of torch, in the middle of someone's question.
         print(f"The {name} is ready, on {pulse.about['device']}.", file=sys.stderr, flush=True)
         # A remote model is silent while it thinks, and has a time limit of its own.
         jobs.stuck_seconds = settings.stuck_seconds + settings.answer_seconds * bool(settings.reasoner_url)
+        helpers += (threading.Thread(target=_work, args=(name, redis, Lane)) for _ in range(lanes - 1))
+        for helper in helpers:
+            helper.start()
         with suppress(StopRequested):
-            _work(name, redis)
+            _work(name, redis, Worker)
     finally:
+        Worker.is_stopping = True
+        for helper in filter(threading.Thread.is_alive, helpers):
+            helper.join()
         pulse.ended.set()
         pulse.join()
         gc.unfreeze()  # Whatever is still held at exit, zxing-cpp's bindings report as a page of leaks.
 
 
-def _work(name: Name, redis: Redis) -> None:
+def _work(name: Name, redis: Redis, kind: type[Worker]) -> None:
     """RQ's loop ends when it loses Redis in the middle of a job. The models stay loaded for the next."""
     while True:
         try:
-            Worker(TAKES[name], connection=redis, serializer=JSONSerializer, worker_ttl=60).work(
+            kind(TAKES[name], connection=redis, serializer=JSONSerializer, worker_ttl=60).work(
                 logging_level="WARNING"
             )
         except RedisError as error:
@@ -106,8 +135,9 @@ def _work(name: Name, redis: Redis) -> None:
         time.sleep(1)
 
 
-def _load(name: Name, pulse: Pulse) -> None:
-    """Each imports only its own models."""
+def _load(name: Name, settings: Settings, pulse: Pulse, helpers: list[threading.Thread]) -> int:
+    """Each imports only its own models. Returns how many jobs it can run at once."""
+    lanes = 1
     if name == "glance":
         from worker import glance
 
@@ -117,9 +147,13 @@ def _load(name: Name, pulse: Pulse) -> None:
         os.nice(5)  # On shared cores, the glance and the page come first.
         from worker import study
 
-        study.hearing()
+        hub.check_whole(hub.fetch_model(settings.listener))
         study.loaded().warm()
+        # Whisper takes as long to import as all the rest takes to load, and no photo needs it.
+        helpers.append(threading.Thread(target=study.load_hearing))
+        lanes = settings.lanes or (GPU_LANES if study.loaded().device.type == "cuda" else 1)
         pulse.tidy = study.forget_gone
         pulse.about |= {"device": str(study.loaded().device)}
     with suppress(RedisError):
         pulse.beat()
+    return lanes

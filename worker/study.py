@@ -1,15 +1,17 @@
 """The study's jobs."""
 
 import re
+import sys
 from contextlib import suppress
 from functools import cache, partial
 from threading import Lock
+from typing import TYPE_CHECKING
 
 from cachetools import TTLCache
 from pydantic_core import to_json
 from redis import RedisError
 
-from model.hearing import Hearing
+from model.problem import Problem
 from model.result import Json
 from model.settings import read_settings
 from model.steps import watching
@@ -20,10 +22,14 @@ from model.study.study import Study
 from worker.jobs import Unwanted, as_errand, line, on_failure, on_photo
 from worker.store import QuestionId
 
+if TYPE_CHECKING:
+    from model.hearing import Hearing
+
 scenes: TTLCache[str, Scene] = TTLCache(16, 15)
 """Only a shortcut: each can be made again from what is in Redis. One stays only while Redis keeps
 confirming its photo, so a worker that is cut off forgets them all."""
 scenes_lock = Lock()  # Another thread empties it.
+hearing_lock = Lock()
 
 
 @cache
@@ -33,8 +39,18 @@ def loaded() -> Study:
 
 
 @cache
-def hearing() -> Hearing:
+def hearing() -> "Hearing":
+    from model.hearing import Hearing
+
     return Hearing(read_settings().listener, loaded().device)
+
+
+def load_hearing() -> None:
+    try:
+        with hearing_lock:
+            hearing()
+    except Problem as problem:
+        print(f"Voice will not work. {problem}", file=sys.stderr, flush=True)
 
 
 @on_photo
@@ -55,7 +71,8 @@ def study_question(photo: str) -> None:
 
 @as_errand
 def hear(recording: bytes) -> Json:
-    return {"text": hearing().transcribe(recording)}
+    with hearing_lock:
+        return {"text": hearing().transcribe(recording)}
 
 
 def forget_gone() -> None:

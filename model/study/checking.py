@@ -43,7 +43,7 @@ def second_reading(line: Line, picture: Pixels, chat: Chat) -> str:
     # The model squeezes any picture square, and reads tall letters better than tiny ones.
     stretched = strip.resize((480, int(np.clip(480 * strip.height / strip.width, 64, 240))))
     card = ImageOps.expand(stretched, (16, (512 - stretched.height) // 2), paper)
-    with closing(chat.reply(card, [ASK], most_tokens=len(line.text) + 8)) as pieces:
+    with closing(chat.reply(card, ASK, most_tokens=len(line.text) + 8)) as pieces:
         return "".join(pieces)
 
 

@@ -44,7 +44,7 @@ def describe(ask: Ask, scene: Scene) -> Generator[str, None, None]:
     ):
         request = f"{ask.text.capitalize()}. Give details."
     said: list[str] = []
-    with closing(scene.chat.reply(scene.view, [request], MOST_TOKENS)) as pieces:
+    with closing(scene.reply(request, MOST_TOKENS)) as pieces:
         for sentence in _sentences(pieces):
             sentence = OPENING.sub("I see", sentence)
             if sentence not in said and is_borne_out(sentence, scene):

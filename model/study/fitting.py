@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from model import bundle
+from model import bundle, hub
 from model.datasets import read_photo, read_split, read_votes
 from model.example import Example
 from model.glance import Glance
@@ -24,15 +24,17 @@ from model.study.asking import Ask, understand
 from model.study.bundle import Fitted, load_fitted, save_fitted
 from model.study.evaluation import score
 from model.study.habits import Habits
-from model.study.local import LocalChat
 from model.study.notes import Notes
-from model.study.proposer import ADAPTER, Proposals, Proposer, Sight
+from model.study.proposer import Proposals, Proposer
 from model.study.reader import Reader
 from model.study.scene import Scene
 from model.study.sharpness import measures
 from model.study.shelf import Shelf, key_of
 from model.study.signs import Candidates, Signs, evidence, offers
-from model.study.tree import Memory
+from model.study.smol.loading import trainable
+from model.study.smol.networks import RANK
+from model.study.smol.reasoner import Sight
+from model.study.smol.tree import Memory
 from model.study.view import prompt_text
 from model.text import normalise
 from model.training import hold_out
@@ -102,9 +104,9 @@ class Fit:
     def __init__(self, settings: Settings, epochs: int, habits: Habits) -> None:
         self.epochs, self.habits = epochs, habits
         self.glance = Glance(settings)
-        self.chat = LocalChat(settings.reasoner, self.glance.device)
-        self.proposer = Proposer(self.chat)
-        self.digest = self.chat.digest()
+        folder = hub.fetch_model(settings.reasoner)
+        self.chat, self.decoder = trainable(folder, self.glance.device)
+        self.proposer, self.digest = Proposer(self.chat), hub.model_digest(folder)
         self.shelf = Shelf(settings.home, self.digest)
         self.memory = lru_cache(KEPT_IN_MEMORY)(self._memory)
 
@@ -148,7 +150,7 @@ class Fit:
         rows = {}
         for fold in range(folds):
             learned = [case for case in cases if fold_of[case.example.photo] != fold]
-            self.proposer.load(self.adapter(learned, f"Tuning without fold {fold + 1} of {folds}"))
+            self.decoder.adapt(self.adapter(learned, f"Tuning without fold {fold + 1} of {folds}"))
             adapter = self._key(learned)
             held = [(at, case) for at, case in enumerate(cases) if fold_of[case.example.photo] == fold]
             for at, case in tqdm(held, f"Answering fold {fold + 1}", unit=" questions"):
@@ -171,7 +173,7 @@ class Fit:
             for case in cases
         ]
         tuned = self.shelf.get(
-            self._key(cases), partial(tuning.tune, self.proposer, drills, self.epochs, 0, title)
+            self._key(cases), partial(tuning.tune, self.proposer, self.decoder, drills, self.epochs, 0, title)
         )
         return bundle.from_bytes(bundle.to_bytes(tuned))
 
@@ -189,7 +191,7 @@ class Fit:
 
     def _key(self, cases: Sequence[Case]) -> str:
         lessons = [(self._source(case), case.prompt, case.example.answers) for case in cases]
-        return key_of(lessons, self.epochs, tuning.LEARNING_RATE, ADAPTER.r, sorted(self.proposer.adapter))
+        return key_of(lessons, self.epochs, tuning.LEARNING_RATE, RANK, sorted(self.decoder.adapter))
 
     def _source(self, case: Case) -> tuple[str, tuple[str, ...]]:
         return case.sight, tuple(prompt_text(case.notes.reading))

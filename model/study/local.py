@@ -1,7 +1,9 @@
-"""A vision-language model from the hub, run in this process."""
+"""Any vision-language model from the hub, run in this process by transformers."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from pathlib import Path
 from threading import Event
 from typing import Any
 
@@ -13,47 +15,42 @@ from transformers import AutoModelForImageTextToText, AutoProcessor, TextIterato
 from model import hub
 from model.device import fastest_dtype
 from model.steps import step
+from model.study.chat import as_words
+
+
+def load_pretrained(folder: Path, dtype: torch.dtype) -> tuple[Any, Any]:
+    """The processor and the network."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    with hub.loading(folder, "a vision-language model"):
+        # One tile, where SmolVLM would cut 13: small print is the reader's work.
+        processor = AutoProcessor.from_pretrained(folder, do_image_splitting=False)
+        network = AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype, use_safetensors=True)
+    return processor, network.eval().requires_grad_(False)
+
+
+def prompt(processor: Any, request: str) -> str:
+    """The model's own framing of a photo and a request."""
+    content = [{"type": "image"}, {"type": "text", "text": as_words(request)}]
+    return str(
+        processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
+    )
 
 
 class LocalChat:
-    def __init__(self, name: str, device: torch.device) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        self.folder = hub.fetch_model(name)
-        with hub.loading(self.folder, "a vision-language model"):
-            # One tile, where SmolVLM would cut 13: small print is the reader's work.
-            self.processor: Any = AutoProcessor.from_pretrained(self.folder, do_image_splitting=False)
-            self.network: Any = AutoModelForImageTextToText.from_pretrained(
-                self.folder, dtype=fastest_dtype(device), use_safetensors=True
-            )
-        self.network.to(device).eval().requires_grad_(False)
-        self.network.get_decoder().register_forward_pre_hook(lambda *_: step())
+    def __init__(self, folder: Path, device: torch.device) -> None:
+        self.processor, self.network = load_pretrained(folder, fastest_dtype(device))
+        self.network.to(device).get_decoder().register_forward_pre_hook(lambda *_: step())
         self.writer = ThreadPoolExecutor(1)
 
-    def digest(self) -> str:
-        return "".join(hub.digest(path) for path in sorted(self.folder.glob("*.safetensors")))
-
-    def prompt(self, turns: Sequence[str]) -> str:
-        """The model's own framing of a conversation, with the photo in its first turn."""
-        messages: list[dict[str, Any]] = [
-            {"role": "assistant" if number % 2 else "user", "content": [{"type": "text", "text": text}]}
-            for number, text in enumerate(map(as_words, turns))
-        ]
-        messages[0]["content"].insert(0, {"type": "image"})
-        return str(self.processor.apply_chat_template(messages, add_generation_prompt=True))
-
-    def inputs(self, picture: Image.Image, prompt: str) -> Any:
-        inputs = self.processor(text=prompt, images=[picture], return_tensors="pt")
-        return inputs.to(self.network.device, self.network.dtype)
-
-    def reply(
-        self, picture: Image.Image, turns: Sequence[str], most_tokens: int
-    ) -> Generator[str, None, None]:
+    def reply(self, picture: Image.Image, request: str, most_tokens: int) -> Generator[str, None, None]:
+        inputs = self.processor(text=prompt(self.processor, request), images=[picture], return_tensors="pt")
         pieces = TextIteratorStreamer(self.processor.tokenizer, skip_prompt=True, skip_special_tokens=True)
         stop = Event()
         writing = self.writer.submit(
+            copy_context().run,
             self.network.generate,
-            **self.inputs(picture, self.prompt(turns)),
+            **inputs.to(self.network.device, self.network.dtype),
             max_new_tokens=most_tokens,
             do_sample=False,
             streamer=pieces,
@@ -65,8 +62,3 @@ class LocalChat:
         finally:
             stop.set()
             writing.result()
-
-
-def as_words(text: str) -> str:
-    """A question or a sign that spells one of the model's control tokens must not act as one."""
-    return text.translate(str.maketrans("<>[]|", "()()/"))

@@ -33,23 +33,22 @@ class Reader:
         engine = RapidOCR(
             params={
                 "Global.log_level": "error",
-                # Named, or rapidocr would check them against a download.
-                "Det.model_path": str(models / "PP-OCRv6_det_small.onnx"),
-                "Rec.model_path": str(models / "PP-OCRv6_rec_small.onnx"),
                 "Det.limit_side_len": 32,  # We choose the size.
                 # One line at a time, unpadded, is faster on a CPU, and no line affects another.
                 "Rec.rec_batch_num": 1,
                 "Rec.rec_img_shape": [3, 48, 48],
             }
         )
-        self.detector, self.recogniser = engine._load_det_model(), engine._load_rec_model()
-        for part, name in ((self.detector, "Det"), (self.recogniser, "Rec")):
+        engine.cfg._set_flag("allow_objects", True)
+        for name in ("Det", "Rec"):
             options = SessionOptions()
             options.intra_op_num_threads = threads
             # Threads that spin while they wait take the cores from the other networks.
             options.add_session_config_entry("session.force_spinning_stop", "1")
             options.enable_cpu_mem_arena = name == "Rec"  # The detector's would keep its largest size.
-            part.session.session = InferenceSession(engine.cfg[name].model_path, options)
+            path = models / f"PP-OCRv6_{name.lower()}_small.onnx"
+            engine.cfg[name].session = InferenceSession(str(path), options)
+        self.detector, self.recogniser = engine._load_det_model(), engine._load_rec_model()
 
     def read(self, picture: Image.Image) -> Reading:
         pixels = np.frombuffer(picture.tobytes("raw", "BGR"), np.uint8).reshape(*picture.size[::-1], 3)

@@ -3,7 +3,7 @@
 import base64
 import io
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 
 import httpx
 from httpx_sse import SSEError, connect_sse
@@ -49,13 +49,14 @@ class RemoteChat:
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._seconds = seconds
 
-    def reply(
-        self, picture: Image.Image, turns: Sequence[str], most_tokens: int
-    ) -> Generator[str, None, None]:
-        """The reply, piece by piece. `turns` alternate, and start and end with the user's."""
+    def reply(self, picture: Image.Image, request: str, most_tokens: int) -> Generator[str, None, None]:
+        content = [
+            {"type": "image_url", "image_url": {"url": _data_url(picture)}},
+            {"type": "text", "text": request},
+        ]
         body = {
             "model": self._name,
-            "messages": _messages(picture, turns),
+            "messages": [{"role": "user", "content": content}],
             "max_tokens": most_tokens,
             "temperature": 0,
             "stream": True,
@@ -122,17 +123,6 @@ class _Timed(httpx.SyncByteStream):
 
 def _problem(fault: str) -> Problem:
     return Problem(f"The remote model's server {fault}")
-
-
-def _messages(picture: Image.Image, turns: Sequence[str]) -> list[dict[str, object]]:
-    messages: list[dict[str, object]] = [
-        {"role": "assistant" if number % 2 else "user", "content": text} for number, text in enumerate(turns)
-    ]
-    messages[0]["content"] = [
-        {"type": "image_url", "image_url": {"url": _data_url(picture)}},
-        {"type": "text", "text": turns[0]},
-    ]
-    return messages
 
 
 def _data_url(picture: Image.Image) -> str:

@@ -1,5 +1,7 @@
 """A photo under study. Each costly thing is worked out when first needed, and then kept."""
 
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,11 +13,12 @@ from model.study import checking, colours, medicine
 from model.study.barcodes import find_barcodes
 from model.study.chat import Chat
 from model.study.notes import Notes
-from model.study.proposer import Proposer, Sight
+from model.study.proposer import Proposer
 from model.study.reader import Reader
 from model.study.reading import Line
-from model.study.tree import Memory
-from model.study.view import orders, prompt_text, view
+from model.study.smol.reasoner import Sight
+from model.study.smol.tree import Memory
+from model.study.view import orders, prompt_text, shrunk, view
 
 
 @dataclass
@@ -30,23 +33,31 @@ class Scene:
     @classmethod
     def of(cls, picture: bytes, reader: Reader, chat: Chat, proposer: Proposer | None) -> "Scene":
         """With its text and barcodes read, and no advice yet."""
-        image = picture_from(picture)
-        scene = cls(picture, Notes(reader.read(image), tuple(find_barcodes(image))), chat, proposer)
-        scene.view = view(image, scene.notes.reading)  # Spares a second decoding.
+        (image := picture_from(picture)).load()
+        with ThreadPoolExecutor(1) as helper:  # Much of the work on a large photo can use only one core.
+            small, barcodes = helper.submit(shrunk, image), helper.submit(find_barcodes, image)
+            scene = cls(picture, Notes(reader.read(image), tuple(barcodes.result())), chat, proposer)
+        scene.view = view(small.result(), image.size, scene.notes.reading)  # Spares a second decoding.
         return scene
 
     def prepare(self) -> None:
         if self.proposer:
             _ = self.memory
 
+    def reply(self, request: str, most_tokens: int) -> Generator[str, None, None]:
+        if self.proposer:
+            return self.proposer.reasoner.write(self.memory, request, most_tokens)
+        return self.chat.reply(self.view, request, most_tokens)
+
     @cached_property
     def view(self) -> Image.Image:
-        return view(picture_from(self.picture), self.notes.reading)
+        image = picture_from(self.picture)
+        return view(shrunk(image), image.size, self.notes.reading)
 
     @cached_property
     def sight(self) -> Sight:
         assert self.proposer
-        return self.proposer.see(self.view)
+        return self.proposer.reasoner.see(self.view)
 
     @cached_property
     def memory(self) -> Memory:

@@ -7,7 +7,7 @@ from pathlib import Path
 from safetensors.torch import load, save
 from torch import Tensor
 
-FORMAT = 1
+FORMAT = 2
 """Raise this when a step's code changes, so that its old results are not reused."""
 
 

@@ -10,7 +10,7 @@ import cv2
 import torch
 from PIL import Image, ImageDraw
 
-from model import sentences
+from model import hub, sentences
 from model.device import choose_device
 from model.photo import as_picture
 from model.result import Result
@@ -21,7 +21,6 @@ from model.study.bundle import Fitted, load_fitted
 from model.study.chat import Chat
 from model.study.choosing import choose
 from model.study.describing import describe
-from model.study.local import LocalChat
 from model.study.notes import Notes
 from model.study.options import Option, Weighed, may_be_said
 from model.study.proposer import BRIEFLY, Proposer
@@ -31,6 +30,7 @@ from model.study.replies import joined, reply
 from model.study.scene import Scene
 from model.study.sharpness import measures
 from model.study.signs import Candidates, evidence, offers
+from model.study.smol.loading import served
 from model.study.view import prompt_text
 from model.text import YES_OR_NO, normalise
 
@@ -49,11 +49,13 @@ class Study:
         if url := settings.reasoner_url:
             key = settings.reasoner_key and settings.reasoner_key.get_secret_value()
             self.chat = RemoteChat(url, settings.reasoner, key or None, settings.answer_seconds)
+        elif hub.model_digest(folder := hub.fetch_model(settings.reasoner)) in self.fitted.hub.values():
+            self.chat = reasoner = served(folder, self.fitted.adapter, self.device)
+            self.proposer = Proposer(reasoner)
         else:
-            self.chat = local = LocalChat(settings.reasoner, self.device)
-            if local.digest() in self.fitted.hub.values():
-                self.proposer = Proposer(local)
-                self.proposer.load(self.fitted.adapter)
+            from model.study.local import LocalChat  # transformers takes seconds to import.
+
+            self.chat = LocalChat(folder, self.device)
         if not self.proposer:
             print(
                 f"The selector was not fitted on {settings.reasoner} here, so it will never be sure.",
@@ -128,7 +130,7 @@ class Study:
             return self.fitted.selector.weigh(evidence(ask, scene, proposals, glanced, self.fitted.habits))
         text = "; ".join(prompt_text(scene.notes.reading))
         request = f"Text in the photo: {text}\n" * bool(text) + ask.prompt + BRIEFLY
-        words = "".join(self.chat.reply(scene.view, [request], most_tokens=24)).strip()
+        words = "".join(scene.reply(request, most_tokens=24)).strip()
         answer = normalise(words.partition("\n")[0])
         if ask.closed and (first := answer.partition(" ")[0]) in YES_OR_NO:
             answer = first

@@ -11,7 +11,8 @@ from torch import Tensor
 from tqdm import tqdm
 
 from model.study.proposer import MOST_TOKENS, Proposer
-from model.study.tree import Memory, Tokens, Tree
+from model.study.smol.networks import Decoder
+from model.study.smol.tree import Memory, Tokens
 
 BATCH = 4
 LEARNING_RATE = 6e-4
@@ -26,16 +27,15 @@ class Drill:
 
 
 def tune(
-    proposer: Proposer, drills: Sequence[Drill], epochs: int, seed: int, title: str
+    proposer: Proposer, decoder: Decoder, drills: Sequence[Drill], epochs: int, seed: int, title: str
 ) -> dict[str, Tensor]:
-    """A new adapter, which is left in the proposer."""
+    """A new adapter, which is left in the decoder that the proposer runs."""
     torch.manual_seed(seed)
-    for layer in proposer.layers:
-        layer.reset_lora_parameters("default", True)  # type: ignore[no-untyped-call]
-    weights = list(proposer.adapter.values())
-    for weight in weights:
-        weight.data = weight.data.float()  # bfloat16 would round small steps away.
-        weight.requires_grad_()
+    for name, weight in decoder.adapter.items():
+        # It starts as no change. bfloat16 would round small steps away.
+        bound = weight.shape[1] ** -0.5 * ("lora_A" in name)
+        weight.data = torch.empty_like(weight, dtype=torch.float32).uniform_(-bound, bound)
+    weights = [weight.requires_grad_() for weight in decoder.adapter.values()]
 
     shuffler = random.Random(seed)
     order = [drill for _ in range(epochs) for drill in shuffler.sample(drills, len(drills))]
@@ -46,24 +46,23 @@ def tune(
     )
     for start in tqdm(range(0, len(order), BATCH), title, unit=" steps"):
         batch = order[start : start + BATCH]
-        tree = Tree(proposer.network, [drill.memory() for drill in batch])
+        tree = proposer.tree(*(drill.memory() for drill in batch))
         endings, shares = [], []
         for root, drill in enumerate(batch):
             for tail, share in _targets(proposer, drill.answers):
                 endings.append(((root, *proposer.asking(drill.question)), tail))
                 shares.append(share)
-        with proposer.adapted():
-            chances = tree.chances(endings)
+        chances = tree.chances(endings)
         optimiser.zero_grad()
         (-chances @ chances.new_tensor(shares) / BATCH).backward()
         torch.nn.utils.clip_grad_norm_(weights, 1)
         optimiser.step()
         schedule.step()
 
-    adapter = {name: weight.detach().cpu() for name, weight in proposer.adapter.items()}
+    adapter = {name: weight.detach().cpu() for name, weight in decoder.adapter.items()}
     for weight in weights:
         weight.grad = None
-        weight.requires_grad_(False).data = weight.data.to(proposer.network.dtype)
+        weight.requires_grad_(False).data = weight.data.to(decoder.head.weight.dtype)
     return adapter
 
 

@@ -28,12 +28,16 @@ def orders(reading: Reading) -> list[Line]:
     return [line for start in starts for line in reading.lines[start : start + 2]]
 
 
-def view(picture: Image.Image, reading: Reading) -> Image.Image:
-    """Small, turned upright, and with any orders painted out."""
-    scale = min(1, SIDE / max(picture.size))
-    small = picture.resize(
+def shrunk(picture: Image.Image) -> Image.Image:
+    scale = _scale(picture.size)
+    return picture.resize(
         (math.ceil(picture.width * scale), math.ceil(picture.height * scale)), reducing_gap=1.5
     )
+
+
+def view(small: Image.Image, size: tuple[int, int], reading: Reading) -> Image.Image:
+    """A picture of that size, once shrunk: turned upright, and with any orders painted out."""
+    scale = _scale(size)
     for line in orders(reading):
         ImageDraw.Draw(small).polygon((line.box * scale).flatten().tolist(), "grey")
     return small.rotate(90 * reading.quarter_turns, expand=True)
@@ -42,3 +46,7 @@ def view(picture: Image.Image, reading: Reading) -> Image.Image:
 def prompt_text(reading: Reading) -> list[str]:
     hidden = orders(reading)
     return [line.text for line in reading.largest(PROMPT_CHARACTERS) if line not in hidden]
+
+
+def _scale(size: tuple[int, int]) -> float:
+    return min(1, SIDE / max(size))

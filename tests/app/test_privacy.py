@@ -11,10 +11,10 @@ from app.embedded_redis import embedded_redis
 from benchmarks.cards import label, photographed
 from benchmarks.parts import guarded_redis, running
 from benchmarks.server import SEESAY, Client, serving
+from benchmarks.voices import spoken
 from model.problem import Problem
 from tests.app.test_web import outcome, questions, upload
 from tests.pictures import saved
-from tests.voices import spoken
 
 MARKER = "Quillfeather"
 

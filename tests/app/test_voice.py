@@ -1,10 +1,19 @@
 import io
 
+import av
 import numpy as np
 import pytest
 
+from benchmarks.voices import as_wav, spoken
 from tests.pictures import saved, scene
-from tests.voices import as_wav, recoded, spoken
+
+
+def recoded(wav, container, codec, **options):
+    with av.open(io.BytesIO(wav)) as source, av.open(file := io.BytesIO(), "w", container, options) as target:
+        stream = target.add_stream(codec, 48_000)
+        for frame in [*source.decode(audio=0), None]:
+            target.mux(stream.encode(frame))
+    return file.getvalue()
 
 
 def hear(client, recording):

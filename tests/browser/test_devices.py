@@ -7,10 +7,10 @@ from PIL import Image, ImageChops
 from playwright.sync_api import expect
 
 from benchmarks.cards import label, photographed
+from benchmarks.voices import as_wav, spoken
 from model.sentences import PAGE, REFUSALS
 from tests.browser.phone import button, expect_answer, expect_said, heard, with_photo
 from tests.pictures import saved
-from tests.voices import as_wav, spoken
 
 FAKE = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
 NOTE = photographed(label(["Your parcel was left with", "the neighbours next door"], 48), size=(960, 720))

@@ -49,12 +49,15 @@ def test_an_answer_its_alternatives_and_a_follow_up(visit, script, control):
 
 def test_by_keyboard_an_answer_is_two_presses_away(visit):
     page = visit()
-    page.on("filechooser", lambda _: None)  # Playwright starts to listen a moment after it is asked.
+    take = page.get_by_label("Take photo", exact=True)
+    # Playwright starts to catch file choosers only some time after it is asked, so the click is caught here.
+    take.evaluate("input => input.onclick = (click) => { input.dataset.opened = 1; click.preventDefault(); }")
     for _ in range(2):
         page.keyboard.press("Tab")
-    with page.expect_file_chooser() as opening:
-        page.keyboard.press("Space")
-    opening.value.set_files({"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": SOUP})
+    expect(take).to_be_focused()
+    page.keyboard.press("Space")
+    expect(take).to_have_attribute("data-opened", "1")
+    pick(page, control="Take photo")
     expect(button(page, "What is this?")).to_be_focused()
     page.keyboard.press("Enter")
     expect_answer(page)

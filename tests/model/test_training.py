@@ -54,7 +54,7 @@ def test_training_learns_from_the_photo(bundle, tmp_path):
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(data, bundle, tmp_path, monkeypatch):
-    whole_epoch = epochs._epoch
+    whole_epoch = epochs.Learner.learn
 
     def interrupted(*arguments):
         if arguments[-1] == 2:
@@ -62,7 +62,7 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(data, bundle, tmp_path, monk
         return whole_epoch(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(epochs, "_epoch", interrupted)
+        patch.setattr(epochs.Learner, "learn", interrupted)
         train(data, tmp_path, succeeds=False)
     assert "other data or options" in train(data, tmp_path, "--seed", 1, succeeds=False)
     assert "Going on after epoch 2" in train(data, tmp_path)

@@ -1,9 +1,10 @@
 import pytest
 import torch
 
+from benchmarks.speed.plain import plain_vgg
 from model import hub
 from model.photo import decode
-from model.vgg import Vgg, load_torchvision, normalised
+from model.vgg import Vgg, normalised
 from tests.pictures import quarters, saved, scene
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -16,9 +17,7 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GP
 def test_fast_features_agree_with_plain_torchvision(device, known_weights, least):
     weights = hub.fetch(hub.VGG)
     photos = [decode(saved(picture)).pixels for picture in (scene("red"), quarters(), scene("blue", 1))]
-    plain = load_torchvision(weights)
-    plain.classifier = plain.classifier[:5]
-    expected = plain(normalised(torch.stack(list(map(torch.from_numpy, photos)))))
+    expected = plain_vgg()(normalised(torch.stack(list(map(torch.from_numpy, photos)))))
 
     vgg = Vgg(weights, hub.digest(weights) if known_weights else "other", torch.device(device))
     features = torch.stack([torch.from_numpy(look.features) for look in vgg(photos)]).float()

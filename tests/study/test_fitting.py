@@ -33,7 +33,7 @@ def test_a_fit_is_out_of_fold_resumes_and_can_be_evaluated(tmp_path, monkeypatch
     monkeypatch.setattr(tuning, "tune", tune := Mock(wraps=tuning.tune))
     for out in ("first", "again"):
         run("fit", data, "--out", tmp_path / out, "--folds", 2, "--epochs", 1)
-    one, other, everything = ({drill.memory.args for drill in call.args[1]} for call in tune.call_args_list)
+    one, other, everything = ({drill.memory.args for drill in call.args[2]} for call in tune.call_args_list)
     assert (len(one), len(other), one | other) == (6, 6, everything)
     assert load_fitted(str(tmp_path / "again")).selector == load_fitted(str(tmp_path / "first")).selector
 

@@ -73,11 +73,12 @@ def test_a_photo_with_no_text_reads_as_none(read, size):
     assert read(scene().resize(size)) == []
 
 
-def test_reading_keeps_no_record_for_anyone(tmp_path):
-    """onnxruntime's telemetry would start by writing an id for this machine."""
+def test_the_runtimes_keep_no_record_for_anyone(tmp_path):
+    """onnxruntime's telemetry, or OpenVINO's, would start by writing an id for this machine."""
     variables = {
         name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_", "CI"))
     }
-    command = [sys.executable, "-c", "from model.study.reader import Reader; Reader(1)"]
+    code = "from model.study.reader import Reader; Reader(1); import openvino.tools.ovc.telemetry_utils as t"
+    command = [sys.executable, "-c", f"{code}; assert t.tm.__name__.endswith('stub')"]
     subprocess.run(command, env=variables | {"HOME": str(tmp_path)}, cwd=ROOT, check=True)
     assert list(tmp_path.iterdir()) == []

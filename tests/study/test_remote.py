@@ -58,7 +58,7 @@ def mock():
 
 
 def ask(url, key=KEY, seconds=30):
-    return RemoteChat(url, "eyes", key, seconds).reply(RED, [QUESTION], 8)
+    return RemoteChat(url, "eyes", key, seconds).reply(RED, QUESTION, 8)
 
 
 def complaint(pieces):
@@ -69,24 +69,21 @@ def complaint(pieces):
     return caught.value.message
 
 
-def test_a_real_server_sees_the_picture_and_the_earlier_turns():
+def test_a_real_server_sees_the_picture():
     with chat_server() as server:
         chat = RemoteChat(server.url, server.name, None, 300)
-        assert "red" in "".join(chat.reply(RED, [QUESTION], 12)).lower()
-        turns = ["My dog is called Biscuit.", "That is a nice name.", "What is my dog called?"]
-        assert "biscuit" in "".join(chat.reply(RED, turns, 12)).lower()
+        assert "red" in "".join(chat.reply(RED, QUESTION, 12)).lower()
 
 
-def test_sends_a_small_bare_picture_with_the_first_turn(mock):
+def test_sends_a_small_bare_picture_with_the_request(mock):
     server = mock()
     picture = Image.new("RGB", (2048, 1024))
     picture.info["comment"] = b"At home"
-    list(RemoteChat(server.url + "/", "eyes", KEY, 30).reply(picture, ["One?", "Two.", "Three?"], 8))
+    list(RemoteChat(server.url + "/", "eyes", KEY, 30).reply(picture, "One?", 8))
     [(path, headers, sent)] = server.requests
     assert (path, headers["Authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
-    first, *later = sent.pop("messages")
+    [first] = sent.pop("messages")
     assert sent == {"model": "eyes", "max_tokens": 8, "temperature": 0, "stream": True}
-    assert later == [{"role": "assistant", "content": "Two."}, {"role": "user", "content": "Three?"}]
     image, text = first["content"]
     assert (first["role"], text["text"]) == ("user", "One?")
     jpeg = base64.b64decode(image["image_url"]["url"].removeprefix("data:image/jpeg;base64,"))

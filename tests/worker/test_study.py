@@ -6,6 +6,7 @@ from rq.serializers import JSONSerializer
 from benchmarks.cards import label, photographed
 from model.photo import decode
 from model.result import Result, failure
+from model.study.smol.reasoner import Reasoner
 from tests.pictures import saved
 from worker import study as jobs
 from worker.process import Worker
@@ -87,17 +88,18 @@ def test_the_glance_answers_when_the_study_fails(study, store, work, photo):
     assert (store.result(question), store.describe(photo)["state"]) == (GLANCED, "failed")
 
 
-def test_stopping_ends_the_work_within_a_token(study, store, work, photo):
+def test_stopping_ends_the_work_within_a_token(store, work, photo, monkeypatch):
     question, tokens = glanced(store, photo, "Describe this"), []
 
-    def count(*_):
+    def count(*arguments, decode=Reasoner.decode):
         tokens.append(1)
         if len(tokens) == 5:
             store.finish(question, failure("Stopped."))
             store.learn(photo, {"described": "{}"})
+        return decode(*arguments)
 
-    with study.chat.network.get_decoder().register_forward_hook(count):
-        work()
+    monkeypatch.setattr(Reasoner, "decode", count)
+    work()
     assert len(tokens) == 5
 
 
@@ -110,7 +112,7 @@ def test_deleting_stops_the_work_and_empties_the_cache(study, redis, store, work
             pieces.append(piece)
             yield piece
 
-    monkeypatch.setattr(study.chat, "reply", reply)
+    monkeypatch.setattr(Reasoner, "write", reply)
     glanced(store, photo, "Describe this")
     work()
     assert (len(pieces), redis.keys("seesay:[pe]*"), photo in jobs.scenes) == (1, [], True)

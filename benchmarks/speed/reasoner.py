@@ -1,0 +1,52 @@
+"""The vision-language model alone, on equal work: one tile, the same prompt, greedy decoding."""
+
+import io
+import time
+from contextlib import ExitStack
+
+import torch
+from PIL import Image
+
+from benchmarks.speed.cases import Bench
+from benchmarks.speed.peers import Transformers, llama_server
+from benchmarks.timing import compare
+from model.settings import read_settings
+from model.study.describing import MOST_TOKENS as LONG
+from model.study.proposer import BRIEFLY, MOST_TOKENS
+from model.study.study import Study
+
+DESCRIBE = "Describe this photo in detail."
+
+
+def reasoner(bench: Bench) -> None:
+    study = Study(read_settings())
+    study.warm()
+
+    def ours(photo: bytes, request: str, most_tokens: int) -> list[float]:
+        return [
+            time.perf_counter() for _ in study.chat.reply(Image.open(io.BytesIO(photo)), request, most_tokens)
+        ]
+
+    peers = {
+        f"transformers, {name}": Transformers(getattr(torch, name), False, study.device.type).reply
+        for name in ("bfloat16", "float32")
+    }
+    with ExitStack() as stack:
+        llama = bench.llama and stack.enter_context(llama_server(bench.llama))
+        for number, (example, photo) in enumerate(zip(bench.examples, bench.photos(800), strict=True)):
+            for name, reply in ({"Seesay": ours} | peers).items():
+                bench.time(f"{name}, a short answer", reply, photo, example.question + BRIEFLY, MOST_TOKENS)
+            if not bench.is_peers_turn(number):
+                continue
+            if llama:
+                bench.times["llama.cpp, a token"].append(
+                    llama.reply(photo, DESCRIBE, LONG)["predicted_per_token_ms"]
+                )
+            for name, reply in ({"Seesay": ours} | peers).items():
+                first, *later = reply(photo, DESCRIBE, LONG)
+                bench.times[f"{name}, a token"].append(1000 * (later[-1] - first) / len(later))
+    found = bench.medians()
+    fastest = min(found[f"{name}, a short answer"] for name in peers)
+    compare("A short answer from one tile", found["Seesay, a short answer"], fastest, 2)
+    if llama:
+        compare("Decoding, beside llama.cpp", found["Seesay, a token"], found["llama.cpp, a token"], 1)

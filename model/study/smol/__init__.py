@@ -1,0 +1,1 @@
+"""SmolVLM, the reasoner that the selector is fitted to, in the forms that run fastest."""
