@@ -6,6 +6,7 @@ from typing import Any
 import av
 import numpy as np
 import torch
+import transformers
 from numpy.typing import NDArray
 from transformers import AutoProcessor, WhisperForConditionalGeneration
 
@@ -27,6 +28,8 @@ Sound = NDArray[np.float32]
 
 class Hearing:
     def __init__(self, name: str, device: torch.device) -> None:
+        transformers.logging.disable_progress_bar()
+        transformers.logging.set_verbosity_error()
         folder = hub.fetch_model(name)
         with hub.loading(folder, "Whisper"):
             self.processor: Any = AutoProcessor.from_pretrained(folder)

@@ -1,5 +1,7 @@
 """Keeps start-up short."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,3 +17,18 @@ def without(*packages: str) -> Iterator[None]:
     finally:
         for name in hidden:
             del sys.modules[name]
+
+
+@contextmanager
+def loading_for_good() -> Iterator[None]:
+    """What is made here lasts as long as the process. Each full collection would walk all of it,
+    first as it loads, and then in the middle of someone's question."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        atexit.register(
+            gc.unfreeze
+        )  # Whatever is held at exit, zxing-cpp's bindings report as a page of leaks.

@@ -1,6 +1,5 @@
 """A long-lived worker: loads and warms its models once, then takes jobs until told to stop."""
 
-import gc
 import os
 import secrets
 import socket
@@ -20,6 +19,7 @@ from rq.utils import now
 from rq.worker import WorkerStatus
 
 from model import hub
+from model.importing import loading_for_good
 from model.result import Json
 from model.secrecy import forbid_core_dumps
 from model.settings import Settings
@@ -102,8 +102,8 @@ def run_worker(name: Name, settings: Settings) -> None:
     (pulse := Pulse(name, settings)).start()
     helpers: list[threading.Thread] = []
     try:
-        lanes = _load(name, settings, pulse, helpers)
-        gc.freeze()  # Or each full collection walks all of torch, in the middle of someone's question.
+        with loading_for_good():
+            lanes = _load(name, settings, pulse, helpers)
         print(f"The {name} is ready, on {pulse.about['device']}.", file=sys.stderr, flush=True)
         # A remote model is silent while it thinks, and has a time limit of its own.
         jobs.stuck_seconds = settings.stuck_seconds + settings.answer_seconds * bool(settings.reasoner_url)
@@ -118,7 +118,6 @@ def run_worker(name: Name, settings: Settings) -> None:
             helper.join()
         pulse.ended.set()
         pulse.join()
-        gc.unfreeze()  # Whatever is still held at exit, zxing-cpp's bindings report as a page of leaks.
 
 
 def _work(name: Name, redis: Redis, kind: type[Worker]) -> None:
@@ -144,9 +143,11 @@ def _load(name: Name, settings: Settings, pulse: Pulse, helpers: list[threading.
         glance.loaded().warm()
         pulse.about |= {"device": str(glance.loaded().device)}
     else:
-        os.nice(5)  # On shared cores, the glance and the page come first.
+        # After each of its small steps, torch's idle threads would spin for milliseconds against OpenVINO's.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
         from worker import study
 
+        os.nice(5)  # On shared cores, the glance and the page come first. Threads made from now on follow.
         hub.check_whole(hub.fetch_model(settings.listener))
         study.loaded().warm()
         # Whisper takes as long to import as all the rest takes to load, and no photo needs it.

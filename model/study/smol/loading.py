@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from model import hub
 from model.device import fastest_dtype
 from model.problem import Problem
 from model.study.smol.batches import Shared
-from model.study.smol.compiled import compiled
+from model.study.smol.compiled import Compiled
 from model.study.smol.networks import Decoder, Eye, Run
 from model.study.smol.reasoner import Reasoner, Script
 
@@ -27,23 +28,11 @@ FORMAT = 1
 
 def served(folder: Path, adapter: dict[str, Tensor], device: torch.device) -> Reasoner:
     script, tokenizer = _script(folder)
-    if device.type == "cuda":
-        return Reasoner(
-            script, tokenizer, _seeing(folder, script, device), Shared(_decoder(folder, device, adapter))
-        )
-    new, past = 3, 5
-    example = (
-        *[torch.arange(new)] * 2,
-        *(torch.ones(new, width, dtype=torch.bool) for width in (past, new)),
-        torch.zeros(*script.memory[:2], past, script.memory[3]),
-        torch.arange(2),
-        torch.tensor([True]),
-        torch.zeros(new, script.width),
-    )
-    source = (*_source(folder), hashlib.sha256(save(adapter)).hexdigest())
-    # Its work is reading the weights, so coarser sums would gain nothing.
-    decoder = compiled("decoder", source, partial(_decoder, folder, device, adapter), example, exact=True)
-    return Reasoner(script, tokenizer, _seeing(folder, script, device), decoder)
+    # Compiling uses one core, so the two go side by side. transformers loads one thing at a time.
+    with ThreadPoolExecutor(1 if device.type == "cuda" else 2) as loaders:
+        eye = loaders.submit(_seeing, folder, script, device)
+        decoder = loaders.submit(_decoding, folder, script, adapter, device)
+    return Reasoner(script, tokenizer, eye.result(), decoder.result())
 
 
 def trainable(folder: Path, device: torch.device) -> tuple[Reasoner, Decoder]:
@@ -57,7 +46,24 @@ def _seeing(folder: Path, script: Script, device: torch.device) -> Run:
     if device.type == "cuda":
         return Shared(_eye(folder).to(device))
     blank = torch.zeros(script.side, script.side, 3, dtype=torch.uint8)
-    return compiled("eye", _source(folder), partial(_eye, folder), [blank])
+    return Compiled("eye", _source(folder), partial(_eye, folder), [blank])
+
+
+def _decoding(folder: Path, script: Script, adapter: dict[str, Tensor], device: torch.device) -> Run:
+    load = partial(_decoder, folder, device, adapter)
+    if device.type == "cuda":
+        return Shared(load())
+    new, past = 3, 5
+    example = (
+        *[torch.arange(new)] * 2,
+        *(torch.ones(new, width, dtype=torch.bool) for width in (past, new)),
+        torch.zeros(*script.memory[:2], past, script.memory[3]),
+        torch.arange(2),
+        torch.tensor([True]),
+        torch.zeros(new, script.width),
+    )
+    source = (*_source(folder), hashlib.sha256(save(adapter)).hexdigest())
+    return Compiled("decoder", source, load, example, exact=True)  # Coarser sums would gain it nothing.
 
 
 def _eye(folder: Path) -> Eye:
