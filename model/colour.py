@@ -1,7 +1,10 @@
 """Brings a picture from the colour space that its file declares into sRGB."""
 
 import io
+import os
 import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,6 +21,7 @@ PRIMARIES = {
     12: [[1.2249, -0.2249, 0.0], [-0.0421, 1.0421, 0.0], [-0.0196, -0.0786, 1.0983]],
 }
 PQ, HLG = 16, 18
+BAND = 256
 
 # Where the two numbers stand in the formats for which Pillow does not pass them on.
 CODED_IN = {"AVIF": rb"colrnclx\0(.)\0(.)", "PNG": rb"\0\0\0\x04cICP(.)(.)"}
@@ -46,11 +50,27 @@ def to_srgb(picture: Image.Image, space: bytes | CodedSpace | None) -> Image.Ima
     if isinstance(space, bytes):
         # Viewers ignore a profile that is broken or made for other channels.
         with suppress(ImageCms.PyCMSError):
-            return ImageCms.buildTransform(io.BytesIO(space), SRGB, picture.mode, "RGB").apply(picture)
-    picture = picture.convert("RGB")
+            return _in_bands(ImageCms.buildTransform(io.BytesIO(space), SRGB, picture.mode, "RGB").apply, picture)
+    if picture.mode != "RGB":
+        picture = picture.convert("RGB")
     if isinstance(space, CodedSpace) and (space.primaries in PRIMARIES or space.transfer in (PQ, HLG)):
-        return picture.filter(_table(space))
+        return _in_bands(lambda band: band.filter(_table(space)), picture)
     return picture
+
+
+def _in_bands(convert: Callable[[Image.Image], Image.Image], picture: Image.Image) -> Image.Image:
+    """On every core, as a phone's photo would take one of them a seventh of a second."""
+    if picture.height <= BAND:
+        return convert(picture)
+    whole = Image.new("RGB", picture.size, None)
+    picture.load()
+
+    def fill(top: int) -> None:
+        whole.paste(convert(picture.crop((0, top, picture.width, min(top + BAND, picture.height)))), (0, top))
+
+    with ThreadPoolExecutor(os.cpu_count()) as cores:
+        list(cores.map(fill, range(0, picture.height, BAND)))
+    return whole
 
 
 @lru_cache(maxsize=4)

@@ -126,7 +126,9 @@ def _picture_size(image: Image.Image) -> tuple[int, int]:
 
 def _shown(image: Image.Image, data: bytes, size: tuple[int, int]) -> Image.Image:
     """As a viewer would show it. Colour and turning come after shrinking, where they cost least."""
-    shown = _plain(image).resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
+    shown = _plain(image)
+    if shown.size != size:
+        shown = shown.resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
     shown = to_srgb(shown, colour_space(image, data))
     orientation = _orientation(image)
     return shown.transpose(TURNS[orientation]) if orientation in TURNS else shown

@@ -16,6 +16,8 @@ from cv2.typing import MatLike
 from PIL import Image
 from zxingcpp import BarcodeFormat, BarcodeFormats
 
+from model.study.scaling import scaled
+
 # Aztec runes, film edges and the like are left out: they are rare, and each is a chance of a false code.
 SQUARES = BarcodeFormats(
     [BarcodeFormat.QRCode, BarcodeFormat.DataMatrix, BarcodeFormat.AztecCode, BarcodeFormat.PDF417]
@@ -88,7 +90,7 @@ def find_barcodes(picture: Image.Image) -> list[Barcode]:
 def _square_codes(grey: MatLike) -> Iterator[Barcode]:
     # Only QR codes are cheap enough to look for at a large photo's full size.
     scale = min(2, 1600 / max(grey.shape))
-    medium = _scaled(grey, scale)
+    medium = scaled(grey, scale)
     sharp = cv2.addWeighted(medium, 2.5, cv2.GaussianBlur(medium, (0, 0), 3), -1.5, 0)
     views = [(grey, SQUARES)] if scale >= 1 else [(medium, SQUARES), (grey, QR)]
     for view, formats in [*views, (sharp, QR)]:
@@ -139,10 +141,10 @@ def _patches(grey: MatLike) -> Iterator[Patch]:
         yield Patch(place.x, place.y, place.length, max(place.height, place.length / 4), place.angle)
     stripes: list[tuple[float, Patch]] = []
     scale = min(1, 2048 / max(grey.shape))
-    level = _scaled(grey, scale)
+    level = scaled(grey, scale)
     while min(level.shape) >= 2 * CELL and max(level.shape) >= 100:
         stripes += _stripes(level, scale)
-        level, scale = _scaled(level, 0.5), scale / 2
+        level, scale = scaled(level, 0.5), scale / 2
     for _, patch in sorted(stripes, key=lambda pair: -pair[0]):
         # Counting turns away table edges and wood grain, for far less than reading them would cost.
         if _count_bars(_level_view(grey, patch, LENGTH, 1)[0]) >= FEWEST_BARS:
@@ -157,7 +159,7 @@ def _stripes(level: MatLike, scale: float) -> Iterator[tuple[float, Patch]]:
     # and bold bars count alike, down to about 3 grey levels a pixel.
     energy = xx + yy + 9
     cos, sin = (
-        cv2.blur(_scaled(part / energy, 1 / CELL), (2, 2), anchor=(0, 0)) for part in (xx - yy, 2 * dx * dy)
+        cv2.blur(scaled(part / energy, 1 / CELL), (2, 2), anchor=(0, 0)) for part in (xx - yy, 2 * dx * dy)
     )
     strength = np.hypot(cos, sin)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(
@@ -241,8 +243,3 @@ def _place(corners: MatLike) -> Patch:
     dx, dy = (corners[1] + corners[2] - corners[0] - corners[3]) / 2
     height = float(np.linalg.norm(corners[3] - corners[0]))
     return Patch(x, y, max(np.hypot(dx, dy), 1), height, np.arctan2(dy, dx))
-
-
-def _scaled(grey: MatLike, scale: float) -> MatLike:
-    size = [max(1, round(side * scale)) for side in grey.shape[::-1]]
-    return cv2.resize(grey, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)

@@ -8,6 +8,7 @@ import numpy as np
 
 from model.photo import Pixels
 from model.study.reading import Corners, size
+from model.study.scaling import scaled
 
 OVERVIEW = 896
 SMALL = 11
@@ -59,12 +60,6 @@ def cut_out(picture: Pixels, box: Corners, margin: float = 0) -> Pixels:
     shape = (max(1, round(length + 2 * across)), max(1, round(height + 2 * down)))
     cut = cv2.warpAffine(picture, transform, shape, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     return np.asarray(cut, np.uint8)
-
-
-def scaled(picture: Pixels, scale: float) -> Pixels:
-    shape = [max(1, round(side * scale)) for side in picture.shape[1::-1]]
-    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(picture, shape, interpolation=method), np.uint8)
 
 
 def _closer(scale: float, area: int) -> float:

@@ -15,7 +15,8 @@ from rapidocr.ch_ppocr_rec import TextRecInput
 
 from model.photo import Pixels
 from model.steps import step
-from model.study.boxes import cut_out, find_boxes, scaled
+from model.study.boxes import cut_out, find_boxes
+from model.study.scaling import scaled
 from model.study.layout import in_reading_order
 from model.study.reading import Corners, Edge, Line, Reading, as_tuples, enclosing, size
 
@@ -49,6 +50,7 @@ class Reader:
             path = models / f"PP-OCRv6_{name.lower()}_small.onnx"
             engine.cfg[name].session = InferenceSession(str(path), options)
         self.detector, self.recogniser = engine._load_det_model(), engine._load_rec_model()
+        self.detector.mean = self.detector.std = np.float32(0.5)  # Its own 0.5s make each pixel a float64.
 
     def read(self, picture: Image.Image) -> Reading:
         pixels = np.frombuffer(picture.tobytes("raw", "BGR"), np.uint8).reshape(*picture.size[::-1], 3)

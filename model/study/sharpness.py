@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from model.study.boxes import scaled
+from model.study.scaling import scaled
 from model.study.reading import Reading
 
 SIDE = 640

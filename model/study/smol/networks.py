@@ -126,12 +126,9 @@ class Layer(nn.Module):
         turning, values = asked.transpose(1, 2).split([(group + 1) * heads, heads], 1)
         queries, keys = _turned(turning, cos, sin, width).split([group * heads, heads], 1)
         # Queries that share keys are laid end to end, which spares a copy of the keys for each.
-        attended = functional.scaled_dot_product_attention(
-            queries.reshape(batch, heads, -1, width),
-            torch.cat([past[0], keys], 2),
-            torch.cat([past[1], values], 2),
-            mask,
-        )
+        queries = queries.reshape(batch, heads, -1, width) * width**-0.5
+        scores = queries @ torch.cat([past[0], keys], 2).transpose(2, 3) + mask
+        attended = scores.softmax(3) @ torch.cat([past[1], values], 2)
         attended = attended.reshape(batch, heads * group, -1, width).transpose(1, 2)
         attended = attended.reshape(batch, -1, heads * group * width)
         states = states + self.merging(attended) + self.o(attended, strength)
