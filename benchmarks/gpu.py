@@ -29,11 +29,11 @@ def answers(photos: list[bytes]) -> None:
 
         def new(data: bytes) -> None:
             sent.append(client.upload(data))
-            client.answer(sent[-1], QUESTIONS[0])
+            client.studied_answer(sent[-1], QUESTIONS[0])
 
         def converse(photo: str) -> None:
             for question in QUESTIONS:
-                client.answer(photo, question)
+                client.studied_answer(photo, question)
 
         # Each is done twice, since a CUDA graph is recorded when its shape is first met.
         for turn in ("first", "again"):
@@ -42,7 +42,7 @@ def answers(photos: list[bytes]) -> None:
             )
             report(
                 f"A studied photo, {turn}",
-                [milliseconds(partial(client.answer, sent[-1], q)) for q in QUESTIONS],
+                [milliseconds(partial(client.studied_answer, sent[-1], q)) for q in QUESTIONS],
             )
             start, recent = time.perf_counter(), sent[-PEOPLE:]
             with ThreadPoolExecutor(PEOPLE) as people:
@@ -71,14 +71,11 @@ def main(folder: Path | None, rehearse: bool) -> None:
     if device.type != "cuda" and not rehearse:
         raise click.ClickException("torch finds no GPU.")
     click.echo(torch.cuda.get_device_name() if device.type == "cuda" else "These are a CPU's figures.")
-    subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "-k", "cuda", "tests/model", "tests/study"],
-        cwd=ROOT,
-        check=True,
-    )
     chosen = pictures(folder, 3 if rehearse else 32)
     answers([encoded(picture, 800, "JPEG") for picture in chosen])
     learning([encoded(picture, 640, "JPEG") for picture in chosen], device, 0.01 if rehearse else 1)
+    agreement = [sys.executable, "-m", "pytest", "-q", "-k", "cuda", "tests/model", "tests/study"]
+    sys.exit(subprocess.run(agreement, cwd=ROOT).returncode)
 
 
 if __name__ == "__main__":

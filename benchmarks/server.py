@@ -72,3 +72,9 @@ class Client(httpx.Client):
     def answer(self, photo: str, question: str) -> dict[str, Any]:
         *_, final = self.events(self.ask(photo, question))
         return dict(final["data"])
+
+    def studied_answer(self, photo: str, question: str) -> dict[str, Any]:
+        """For timing, where a quick failure must not count."""
+        if (result := self.answer(photo, question))["source"] != "study":
+            raise RuntimeError("The study did not answer.")
+        return result

@@ -14,7 +14,8 @@ VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 @cache
 def samples(words: str) -> tuple[bytes, int]:
     """In 16 bits, and how many there are to a second."""
-    voice = PiperVoice.load(*(hub.fetch("rhasspy/piper-voices", name) for name in (VOICE, f"{VOICE}.json")))
+    network, config = (hub.fetch("rhasspy/piper-voices", name) for name in (VOICE, f"{VOICE}.json"))
+    voice = PiperVoice.load(network, config)
     return b"".join(chunk.audio_int16_bytes for chunk in voice.synthesize(words)), voice.config.sample_rate
 
 

@@ -50,7 +50,9 @@ def to_srgb(picture: Image.Image, space: bytes | CodedSpace | None) -> Image.Ima
     if isinstance(space, bytes):
         # Viewers ignore a profile that is broken or made for other channels.
         with suppress(ImageCms.PyCMSError):
-            return _in_bands(ImageCms.buildTransform(io.BytesIO(space), SRGB, picture.mode, "RGB").apply, picture)
+            return _in_bands(
+                ImageCms.buildTransform(io.BytesIO(space), SRGB, picture.mode, "RGB").apply, picture
+            )
     if picture.mode != "RGB":
         picture = picture.convert("RGB")
     if isinstance(space, CodedSpace) and (space.primaries in PRIMARIES or space.transfer in (PQ, HLG)):

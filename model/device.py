@@ -1,9 +1,19 @@
 """Where torch runs."""
 
+import os
+
 import torch
 
 from model.problem import Problem
 from model.settings import Settings
+
+WITHHELD = {
+    "AVX2": ("vnni", "bf16"),
+    "AVX512_CORE": ("vnni", "bf16"),
+    "AVX2_VNNI": ("bf16",),
+    "AVX512_CORE_VNNI": ("bf16",),
+}
+"""By oneDNN's own setting, which makes a newer processor work as an older one."""
 
 
 def choose_device(settings: Settings) -> torch.device:
@@ -22,5 +32,6 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
 
 
 def cpu_has(*features: str) -> bool:
-    """Whether the processor has any of these instruction sets."""
-    return any(torch.cpu.get_capabilities().get(feature) for feature in features)
+    """Whether the processor has any of these instruction sets, and the kernels are allowed it."""
+    withheld = WITHHELD.get(os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper(), ())
+    return any(torch.cpu.get_capabilities().get(name) for name in features if not name.endswith(withheld))

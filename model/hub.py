@@ -1,14 +1,11 @@
 """Pretrained weights from the Hugging Face hub, kept in its standard cache."""
 
-import atexit
 import hashlib
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,6 +13,7 @@ from huggingface_hub import cached_assets_path, hf_hub_download, snapshot_downlo
 from safetensors import SafetensorError, safe_open
 
 from model.problem import Problem, advice_for
+from model.settings import read_settings
 
 VGG = "timm/vgg16.tv_in1k"
 WEIGHTS = "model.safetensors"
@@ -129,11 +127,10 @@ def derived(kind: str, source: object, write: Callable[[Path], None]) -> Path:
     return folder
 
 
-@cache
 def _shelf() -> Path:
-    """Where the cache is mounted read-only, what is derived lasts only as long as the process."""
-    with suppress(OSError):
+    """The data folder stands in for a cache that is mounted read-only."""
+    with suppress(OSError, ValueError):
         if os.access(shelf := cached_assets_path("seesay"), os.W_OK):
             return shelf
-    atexit.register(shutil.rmtree, passing := tempfile.mkdtemp(prefix="seesay-"))
-    return Path(passing)
+    (shelf := read_settings().home / "derived").mkdir(parents=True, exist_ok=True)
+    return shelf

@@ -55,10 +55,11 @@ class Vgg:
             self.network.to(device, self.dtype)
         else:
             self.dtype = torch.float32
-            # Without VNNI, 8-bit products overflow their 16-bit sums.
-            whole = cpu_has("avx512_vnni", "avx_vnni") and digest == PEAKS_WEIGHTS
+            whole = cpu_has("avx2") and digest == PEAKS_WEIGHTS
+            # Without VNNI, pairs of products are summed in 16 bits, so the weights give up one of theirs.
+            largest = 127 if cpu_has("avx512_vnni", "avx_vnni") else 63
             self.network = nn.Sequential(
-                WholeNumberConvolutions(convolutions) if whole else convolutions,
+                WholeNumberConvolutions(convolutions, largest) if whole else convolutions,
                 nn.Flatten(),
                 *(SparseDense(layer, (digest, number)) for number, layer in enumerate(dense)),
             )
@@ -101,14 +102,14 @@ def load_layers(weights: Path) -> tuple[nn.Sequential, list[nn.Linear]]:
 class WholeNumberConvolutions(nn.Module):
     """The convolutions in 8 bits through oneDNN: twice as fast as bfloat16."""
 
-    def __init__(self, features: nn.Sequential) -> None:
+    def __init__(self, features: nn.Sequential, largest: int) -> None:
         super().__init__()
         self.layers = nn.Sequential()
         self.step, zero, peaks = INPUT_PEAK / 127, 128, iter(PEAKS)
         for layer in features:
             if isinstance(layer, nn.Conv2d):
                 step = next(peaks) / 255
-                self.layers.append(WholeNumberConvolution(layer, self.step, zero, step))
+                self.layers.append(WholeNumberConvolution(layer, largest, self.step, zero, step))
                 self.step, zero = step, 0
             elif isinstance(layer, nn.MaxPool2d):
                 self.layers.append(Halve())
@@ -121,9 +122,9 @@ class WholeNumberConvolutions(nn.Module):
 class WholeNumberConvolution(nn.Module):
     """A 3 by 3 convolution and its ReLU on bytes, where a byte stands for (byte - zero) * step."""
 
-    def __init__(self, layer: nn.Conv2d, step: float, zero: int, output_step: float) -> None:
+    def __init__(self, layer: nn.Conv2d, largest: int, step: float, zero: int, output_step: float) -> None:
         super().__init__()
-        steps = layer.weight.abs().amax((1, 2, 3)) / 127
+        steps = layer.weight.abs().amax((1, 2, 3)) / largest
         levels = (layer.weight / steps.view(-1, 1, 1, 1)).round().to(torch.int8)
         shape = ([1, 1], [1, 1], [1, 1], 1)  # stride, padding, dilation, groups
         packed = torch.ops.onednn.qconv_prepack(levels, steps, step, zero, *shape)

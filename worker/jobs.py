@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, wraps
-from threading import Lock, get_ident
+from threading import Lock
 
 from redis import RedisError
 
@@ -27,8 +27,8 @@ holds: set[Hold] = set()
 """This worker's, for its pulse to renew."""
 stuck_seconds = 0
 """In a worker's own process, how long work may go without a step."""
-last_steps: dict[int, float] = {}
-"""When each thread that has a job last took one."""
+last_steps: dict[object, float] = {}
+"""When each running job last took one."""
 steps_lock = Lock()
 
 
@@ -73,12 +73,13 @@ def as_errand(work: Callable[[bytes], Json]) -> Job:
 @contextmanager
 def timed() -> Iterator[None]:
     """No Python can interrupt native code, but this timer needs none. It prints where, and exits."""
+    job = object()
 
     def wind(running: bool = True) -> None:
         with steps_lock:
-            last_steps[get_ident()] = time.monotonic()
+            last_steps[job] = time.monotonic()
             if not running:
-                del last_steps[get_ident()]
+                del last_steps[job]
             if stuck_seconds and last_steps:  # A process has one timer, so it is set for the slowest lane.
                 left = stuck_seconds - (time.monotonic() - min(last_steps.values()))
                 faulthandler.dump_traceback_later(max(left, 0.001), exit=True)

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from redis import Redis, RedisError
 from rq import Queue, SimpleWorker
@@ -63,13 +64,11 @@ class Lane(Worker):
     def _install_signal_handlers(self) -> None:
         pass
 
-    def dequeue_job_and_maintain_ttl(
-        self, timeout: int | None, _idle: int | None = None
-    ) -> tuple[Job, Queue]:
-        while not Worker.is_stopping:
-            if found := super().dequeue_job_and_maintain_ttl(timeout, max_idle_time=1):
-                return found
-        raise StopRequested
+    def heartbeat(self, *arguments: Any, **named: Any) -> None:
+        """RQ calls this before each wait for a job, even while Redis is away."""
+        if Worker.is_stopping and self.get_state() != WorkerStatus.BUSY:
+            raise StopRequested
+        super().heartbeat(*arguments, **named)
 
 
 class Pulse(threading.Thread):
@@ -110,8 +109,7 @@ def run_worker(name: Name, settings: Settings) -> None:
         helpers += (threading.Thread(target=_work, args=(name, redis, Lane)) for _ in range(lanes - 1))
         for helper in helpers:
             helper.start()
-        with suppress(StopRequested):
-            _work(name, redis, Worker)
+        _work(name, redis, Worker)
     finally:
         Worker.is_stopping = True
         for helper in filter(threading.Thread.is_alive, helpers):
@@ -122,16 +120,17 @@ def run_worker(name: Name, settings: Settings) -> None:
 
 def _work(name: Name, redis: Redis, kind: type[Worker]) -> None:
     """RQ's loop ends when it loses Redis in the middle of a job. The models stay loaded for the next."""
-    while True:
-        try:
-            kind(TAKES[name], connection=redis, serializer=JSONSerializer, worker_ttl=60).work(
-                logging_level="WARNING"
-            )
-        except RedisError as error:
-            print(f"The {name} has lost Redis ({type(error).__name__}), and keeps trying.", file=sys.stderr)
-        if Worker.is_stopping:
-            return
-        time.sleep(1)
+    with suppress(StopRequested):
+        while True:
+            try:
+                worker = kind(TAKES[name], connection=redis, serializer=JSONSerializer, worker_ttl=60)
+                worker.work(logging_level="WARNING")
+            except RedisError as error:
+                cause = type(error).__name__
+                print(f"The {name} has lost Redis ({cause}), and keeps trying.", file=sys.stderr)
+            if Worker.is_stopping:
+                return
+            time.sleep(1)
 
 
 def _load(name: Name, settings: Settings, pulse: Pulse, helpers: list[threading.Thread]) -> int:
@@ -152,7 +151,8 @@ def _load(name: Name, settings: Settings, pulse: Pulse, helpers: list[threading.
         study.loaded().warm()
         # Whisper takes as long to import as all the rest takes to load, and no photo needs it.
         helpers.append(threading.Thread(target=study.load_hearing))
-        lanes = settings.lanes or (GPU_LANES if study.loaded().device.type == "cuda" else 1)
+        batches = study.loaded().proposer and study.loaded().device.type == "cuda"
+        lanes = settings.lanes or (GPU_LANES if batches else 1)
         pulse.tidy = study.forget_gone
         pulse.about |= {"device": str(study.loaded().device)}
     with suppress(RedisError):

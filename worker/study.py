@@ -14,7 +14,7 @@ from redis import RedisError
 from model.problem import Problem
 from model.result import Json
 from model.settings import read_settings
-from model.steps import watching
+from model.steps import step, watching
 from model.study.asking import REMEMBERED, Turn
 from model.study.notes import Notes
 from model.study.scene import Scene
@@ -71,8 +71,12 @@ def study_question(photo: str) -> None:
 
 @as_errand
 def hear(recording: bytes) -> Json:
-    with hearing_lock:
+    while not hearing_lock.acquire(timeout=1):
+        step()  # Waiting for it to load is not being stuck.
+    try:
         return {"text": hearing().transcribe(recording)}
+    finally:
+        hearing_lock.release()
 
 
 def forget_gone() -> None:

@@ -21,7 +21,7 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--part", "parts", type=click.Choice(list(PARTS)), multiple=True, help="[default: all]")
 @click.option("--count", default=30, show_default=True, help="Photos of each size.")
 @click.option("--peer-count", default=3, show_default=True, help="How many of them the slow peers get.")
-@click.option("--llama", type=FOLDER, help="Holds llama-server, model.gguf and mmproj.gguf.")
+@click.option("--llama", type=FOLDER, help="llama.cpp, laid out as docs/benchmarks.md says.")
 def main(data_dir: Path, parts: tuple[str, ...], count: int, peer_count: int, llama: Path | None) -> None:
     if not llama:
         click.echo("With no --llama, llama.cpp is left out.")

@@ -37,7 +37,7 @@ def _over_http(bench: Bench, client: Client) -> None:
         client.post(f"/api/v1/{path}", **content).raise_for_status()  # type: ignore[arg-type]
 
     def answer(photo: bytes, question: str) -> None:
-        client.answer(client.upload(photo), question)
+        client.studied_answer(client.upload(photo), question)
 
     picture, studied = (
         Image.open(bench.examples[0].photo).convert("RGB"),
@@ -56,7 +56,7 @@ def _over_http(bench: Bench, client: Client) -> None:
             )
             bench.time(f"HEIC {side} px wide, to the answer", answer, heic, QUESTION)
             bench.time(f"{len(lines)} lines of print, {side} px wide, read", answer, page, "Read this")
-            bench.time(f"A question of {len(words)} characters", client.answer, studied, words)
+            bench.time(f"A question of {len(words)} characters", client.studied_answer, studied, words)
             query = {"question": words, "answer": "red"}
             bench.time(
                 f"A search of {len(words)} characters", lambda query=query: post("searches", json=query)

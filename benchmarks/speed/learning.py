@@ -35,16 +35,19 @@ def learning(bench: Bench) -> None:
             bench.time(f"Seesay, features of {PHOTOS} photos", cache.extract, paths)
             batches = [photos[at : at + CPU_BATCH] for at in range(0, PHOTOS, CPU_BATCH)]
             bench.time("Plain float32, the same", list, (plain_features(vgg, batch) for batch in batches))
-        compare("Feature extraction", *bench.medians().values(), target=5)
+        ours, theirs = bench.medians().values()
+        compare("Feature extraction", ours, theirs, 5)
 
         learner, lessons = made_up_course(Path(name), cache, QUESTIONS)
         plain = PlainLstm(1 + max(map(max, lessons.words)), CANDIDATES, WIDTH)
         for epoch in range(ROUNDS):
             bench.time(f"Seesay, an epoch of {QUESTIONS:,} questions", learner.learn, lessons, epoch)
-            bench.time(
-                "Plain float32, the same", plain_epoch, plain, lessons.shuffled(learner.recipe.batch_size)
-            )
-        compare("An epoch", *bench.medians().values(), target=3)
+            for sort, taught in (("the same recipe", True), ("no teacher", False)):
+                shuffled = lessons.shuffled(learner.recipe.batch_size)
+                bench.time(f"Plain float32, {sort}", plain_epoch, plain, shuffled, taught)
+        ours, same, bare = bench.medians().values()
+        compare("An epoch", ours, same, 3)
+        compare("An epoch, beside one with no teacher", ours, bare, 3)
 
 
 def written(folder: Path, photos: list[bytes]) -> list[str]:

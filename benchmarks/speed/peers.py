@@ -15,14 +15,15 @@ from PIL import Image
 
 from benchmarks.parts import running
 from model import hub
+from model.device import choose_device
 from model.settings import read_settings
 from model.study.local import load_pretrained, prompt
 
 
 class Transformers:
-    def __init__(self, dtype: torch.dtype, tiles: bool = True, device: str = "cpu") -> None:
+    def __init__(self, dtype: torch.dtype, tiles: bool = True) -> None:
         self.processor, network = load_pretrained(hub.fetch_model(read_settings().reasoner), dtype)
-        self.network, self.tiles = network.to(device), tiles
+        self.network, self.tiles = network.to(choose_device(read_settings())), tiles
 
     def reply(self, photo: bytes, request: str, most_tokens: int) -> list[float]:
         """When each token came."""
@@ -55,8 +56,8 @@ class Llama(httpx.Client):
 
 
 @contextmanager
-def llama_server(folder: Path) -> Iterator[Llama]:
-    """The folder holds llama-server, model.gguf and mmproj.gguf."""
+def llama_server(folder: Path, eye: str = "mmproj.gguf") -> Iterator[Llama]:
+    """The folder holds llama-server, model.gguf and the eye."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [
@@ -64,7 +65,7 @@ def llama_server(folder: Path) -> Iterator[Llama]:
         "--model",
         folder / "model.gguf",
         "--mmproj",
-        folder / "mmproj.gguf",
+        folder / eye,
     ]
     with (
         running([*map(str, command), "--host", "127.0.0.1", "--port", str(port), "--log-disable"]) as server,

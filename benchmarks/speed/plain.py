@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 
 import numpy as np
 import torch
@@ -63,9 +64,16 @@ def plain_candidates(lstm: PlainLstm, features: Tensor, question: str) -> list[i
     return list(lstm.eval()(words, features)[0].softmax(0).argsort(descending=True).tolist())
 
 
-def plain_epoch(lstm: PlainLstm, batches: Iterable[Batch]) -> None:
-    optimiser = torch.optim.AdamW(lstm.train().parameters())
+def plain_epoch(lstm: PlainLstm, batches: Iterable[Batch], taught: bool) -> None:
+    """Seesay's recipe is `taught`: the network also learns from its own running average."""
+    optimiser, teacher = (
+        torch.optim.AdamW(lstm.train().parameters()),
+        deepcopy(lstm).eval().requires_grad_(False),
+    )
     for (words, features, _), shares in batches:
         optimiser.zero_grad()
-        nn.functional.cross_entropy(lstm(words, features), shares).backward()
+        targets = shares + teacher(words, features).softmax(1) if taught else shares
+        nn.functional.cross_entropy(lstm(words, features), targets).backward()
         optimiser.step()
+        for average, latest in zip(teacher.parameters(), lstm.parameters(), strict=True) if taught else ():
+            average.lerp_(latest.detach(), 0.01)

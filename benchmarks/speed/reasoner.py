@@ -28,14 +28,18 @@ def reasoner(bench: Bench) -> None:
         ]
 
     peers = {
-        f"transformers, {name}": Transformers(getattr(torch, name), False, study.device.type).reply
+        f"transformers, {name}": Transformers(getattr(torch, name), False).reply
         for name in ("bfloat16", "float32")
     }
     with ExitStack() as stack:
-        llama = bench.llama and stack.enter_context(llama_server(bench.llama))
+        llama = bench.llama and stack.enter_context(llama_server(bench.llama, "mmproj-one-tile.gguf"))
         for number, (example, photo) in enumerate(zip(bench.examples, bench.photos(800), strict=True)):
             for name, reply in ({"Seesay": ours} | peers).items():
                 bench.time(f"{name}, a short answer", reply, photo, example.question + BRIEFLY, MOST_TOKENS)
+            if llama:
+                bench.time(
+                    "llama.cpp, a short answer", llama.reply, photo, example.question + BRIEFLY, MOST_TOKENS
+                )
             if not bench.is_peers_turn(number):
                 continue
             if llama:
@@ -46,7 +50,7 @@ def reasoner(bench: Bench) -> None:
                 first, *later = reply(photo, DESCRIBE, LONG)
                 bench.times[f"{name}, a token"].append(1000 * (later[-1] - first) / len(later))
     found = bench.medians()
-    fastest = min(found[f"{name}, a short answer"] for name in peers)
+    fastest = min(found[f"{name}, a short answer"] for name in [*peers, *["llama.cpp"] * bool(llama)])
     compare("A short answer from one tile", found["Seesay, a short answer"], fastest, 2)
     if llama:
         compare("Decoding, beside llama.cpp", found["Seesay, a token"], found["llama.cpp, a token"], 1)

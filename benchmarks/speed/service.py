@@ -10,7 +10,7 @@ from benchmarks.parts import megabytes
 from benchmarks.server import Client, serving
 from benchmarks.speed.cases import Bench
 from benchmarks.speed.peers import Llama, Transformers, llama_server
-from benchmarks.timing import QUESTIONS, compare, milliseconds
+from benchmarks.timing import PAUSE, QUESTIONS, compare
 from model.study.proposer import BRIEFLY, MOST_TOKENS
 
 SIZES = {"800 px": 800, "12 MP": 4032}
@@ -28,9 +28,10 @@ def service(bench: Bench) -> None:
         for size, side in SIZES.items():
             for number, (example, photo) in enumerate(zip(bench.examples, bench.photos(side), strict=True)):
                 _time_answer(bench, f"Seesay, new {size}", client, photo, example.question)
-                _time_answer(
-                    bench, f"Seesay, studied {size}", client, _studied(client, photo), example.question
-                )
+                sent = _studied(client, photo)
+                _time_answer(bench, f"Seesay, studied {size}", client, sent, example.question)
+                for question in QUESTIONS[1:]:
+                    _time_answer(bench, "Seesay, follow-up", client, sent, question)
                 for name, peer in peers.items() if bench.is_peers_turn(number) else ():
                     bench.time(
                         f"{name}, new {size}", peer.reply, photo, example.question + BRIEFLY, MOST_TOKENS
@@ -46,25 +47,26 @@ def service(bench: Bench) -> None:
             compare("A studied photo, beside a peer's new one", studied, fastest, 30)
             if bench.llama:
                 compare(
-                    "A studied photo, beside llama.cpp's follow-up", studied, found["llama.cpp, follow-up"], 1
+                    "A follow-up, beside llama.cpp's",
+                    found["Seesay, follow-up"],
+                    found["llama.cpp, follow-up"],
+                    1,
                 )
         for photo in bench.photos(800, count=8):
             bench.time("Seesay, advice and text for a new 800 px photo", _advised, client, photo)
-            bench.time("Seesay, a description", client.answer, _studied(client, photo), "Describe this")
+            bench.time(
+                "Seesay, a description", client.studied_answer, _studied(client, photo), "Describe this"
+            )
         bench.medians()
         click.echo(f"=> Memory: {megabytes(server.process.pid) / 1000:.2f} GB. The target is 4.\n")
 
 
 def _time_answer(bench: Bench, name: str, client: Client, photo: bytes | str, question: str) -> None:
     """Giving up can be quick, so it is kept apart."""
-    result = {}
-
-    def ask() -> None:
-        result.update(client.answer(client.upload(photo) if isinstance(photo, bytes) else photo, question))
-
-    taken = milliseconds(ask)
-    if result["source"] != "study":
-        raise click.ClickException("The study did not answer.")
+    time.sleep(PAUSE)
+    start = time.perf_counter()
+    result = client.studied_answer(client.upload(photo) if isinstance(photo, bytes) else photo, question)
+    taken = 1000 * (time.perf_counter() - start)
     bench.times[name + ", no answer" * (result["verdict"] == "cannot_tell")].append(taken)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -48,8 +49,7 @@ class LocalChat:
         pieces = TextIteratorStreamer(self.processor.tokenizer, skip_prompt=True, skip_special_tokens=True)
         stop = Event()
         writing = self.writer.submit(
-            copy_context().run,
-            self.network.generate,
+            partial(copy_context().run, self.network.generate),
             **inputs.to(self.network.device, self.network.dtype),
             max_new_tokens=most_tokens,
             do_sample=False,

@@ -16,9 +16,9 @@ from rapidocr.ch_ppocr_rec import TextRecInput
 from model.photo import Pixels
 from model.steps import step
 from model.study.boxes import cut_out, find_boxes
-from model.study.scaling import scaled
 from model.study.layout import in_reading_order
 from model.study.reading import Corners, Edge, Line, Reading, as_tuples, enclosing, size
+from model.study.scaling import scaled
 
 MOST_LINES = 250
 VOTERS = 4

@@ -12,4 +12,6 @@ def scaled(picture: MatLike, scale: float) -> Pixels:
     # OpenCV averages several times faster by an exact half than by any other ratio.
     while scale < 0.5 and picture.size > 1_000_000 and min(picture.shape[:2]) > 1:
         picture, scale = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 2 * scale
-    return np.asarray(cv2.resize(picture, shape, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC))
+    return np.asarray(
+        cv2.resize(picture, shape, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+    )

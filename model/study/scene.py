@@ -29,6 +29,9 @@ class Scene:
     proposer: Proposer | None
     """None for a model that has not been fitted."""
     _doubts: dict[Line, checking.Doubt | None] = field(default_factory=dict)
+    # Not cached properties, which in Python 3.11 are worked out one at a time across all scenes.
+    _sight: Sight | None = None
+    _memory: Memory | None = None
 
     @classmethod
     def of(cls, picture: bytes, reader: Reader, chat: Chat, proposer: Proposer | None) -> "Scene":
@@ -54,15 +57,18 @@ class Scene:
         image = picture_from(self.picture)
         return view(shrunk(image), image.size, self.notes.reading)
 
-    @cached_property
+    @property
     def sight(self) -> Sight:
         assert self.proposer
-        return self.proposer.reasoner.see(self.view)
+        self._sight = self._sight or self.proposer.reasoner.see(self.view)
+        return self._sight
 
-    @cached_property
+    @property
     def memory(self) -> Memory:
         assert self.proposer
-        return self.proposer.remember(self.sight, prompt_text(self.notes.reading))
+        if self._memory is None:
+            self._memory = self.proposer.remember(self.sight, prompt_text(self.notes.reading))
+        return self._memory
 
     @cached_property
     def lines(self) -> list[Line]:

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from model.study.scaling import scaled
 from model.study.reading import Reading
+from model.study.scaling import scaled
 
 SIDE = 640
 

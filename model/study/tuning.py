@@ -60,7 +60,7 @@ def tune(
         schedule.step()
 
     adapter = {name: weight.detach().cpu() for name, weight in decoder.adapter.items()}
-    for weight in weights:
+    for weight in decoder.adapter.values():
         weight.grad = None
         weight.requires_grad_(False).data = weight.data.to(decoder.head.weight.dtype)
     return adapter

@@ -1,18 +1,19 @@
 import hashlib
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from unittest.mock import Mock
 
 import pytest
-from huggingface_hub import constants
 
 from model import hub
 
 
 @pytest.fixture(autouse=True)
 def shelf(tmp_path, monkeypatch):
-    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "assets"))
-    monkeypatch.setattr(hub, "_shelf", hub.cache(hub._shelf.__wrapped__))
+    monkeypatch.setattr(
+        hub, "cached_assets_path", partial(hub.cached_assets_path, assets_dir=tmp_path / "assets")
+    )
     return tmp_path / "assets"
 
 
@@ -38,8 +39,9 @@ def test_what_was_left_half_made_is_made_again():
     assert os.listdir(hub.derived("thing", 1, write)) == ["made"]
 
 
-def test_a_cache_that_cannot_be_written_to_still_serves(shelf):
+def test_a_cache_that_cannot_be_written_to_still_serves(shelf, home):
     shelf.touch()
+    assert hub.derived("thing", 1, write).is_relative_to(home)
     assert (hub.derived("thing", 1, write) / "made").read_text() == "whole"
 
 

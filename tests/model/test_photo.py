@@ -1,11 +1,13 @@
+import io
 import struct
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import ExifTags, Image, PngImagePlugin
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
+from model.colour import SRGB, to_srgb
 from model.limits import UPLOAD_BYTES
 from model.photo import decode, picture_from
 from model.sentences import Refusal
@@ -248,3 +250,10 @@ def test_the_studys_picture_is_whole_upright_and_bare(form):
 def test_a_huge_photos_picture_is_bounded():
     picture = picture_from(decode(saved(Image.new("L", (8000, 6000))), with_picture=True).picture)
     assert picture.size == (4000, 3000)
+
+
+def test_a_tall_picture_has_its_colours_converted_in_every_band():
+    stored = scene().resize((300, 1100))
+    profile = display_p3_profile()
+    whole = ImageCms.profileToProfile(stored, io.BytesIO(profile), SRGB)
+    assert to_srgb(stored, profile).tobytes() == whole.tobytes() != stored.tobytes()

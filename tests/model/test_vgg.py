@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 import torch
 
@@ -23,3 +27,10 @@ def test_fast_features_agree_with_plain_torchvision(device, known_weights, least
     features = torch.stack([torch.from_numpy(look.features) for look in vgg(photos)]).float()
     assert torch.cosine_similarity(features, expected).min() > least
     assert (features.norm(dim=1) / expected.norm(dim=1)).tolist() == pytest.approx([1] * 3, abs=0.1)
+
+
+def test_they_agree_on_a_cpu_without_vnni():
+    test = f"{__file__}::test_fast_features_agree_with_plain_torchvision[cpu-True-0.98]"
+    subprocess.run(
+        [sys.executable, "-m", "pytest", test], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True
+    )

@@ -2,12 +2,15 @@ import os
 import subprocess
 import sys
 
+import cv2
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 from app import ROOT
 from benchmarks.cards import display, font, label, photographed
 from model.photo import decode, picture_from
+from model.study.scaling import scaled
 from tests.pictures import saved, scene
 
 LINES = ["Tomato Soup", "Heat gently for 3 minutes", "Do not boil"]
@@ -82,3 +85,13 @@ def test_the_runtimes_keep_no_record_for_anyone(tmp_path):
     command = [sys.executable, "-c", f"{code}; assert t.tm.__name__.endswith('stub')"]
     subprocess.run(command, env=variables | {"HOME": str(tmp_path)}, cwd=ROOT, check=True)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("shape", [(3024, 4032), (1501, 2003, 3), (1, 2_000_000)])
+def test_shrinking_by_halves_gives_what_one_step_gives(shape):
+    ramp = np.broadcast_to(np.linspace(0, 255, shape[1]).reshape(-1, *[1] * (len(shape) - 2)), shape).astype(
+        np.uint8
+    )
+    found = scaled(ramp, 0.11)
+    assert found.shape[:2] == tuple(max(1, round(side * 0.11)) for side in shape[:2])
+    assert cv2.absdiff(found, cv2.resize(ramp, found.shape[1::-1], interpolation=cv2.INTER_AREA)).max() <= 2

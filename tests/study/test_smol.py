@@ -3,6 +3,7 @@
 import copy
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import torch
 from transformers import Idefics3Config, Idefics3ForConditionalGeneration
@@ -12,7 +13,9 @@ from model import hub
 from model.photo import as_picture
 from model.settings import Settings
 from model.study.local import LocalChat
+from model.study.proposer import Proposer
 from model.study.smol.batches import Shared
+from model.study.smol.loading import trainable
 from model.study.smol.networks import STRENGTH, Decoder, Eye
 from model.study.smol.reasoner import Reasoner, Script, Sight
 from model.study.smol.tree import Tree
@@ -141,3 +144,16 @@ def test_cuda_and_the_cpu_agree():
         study.answer(study.scene(as_picture(SOUP), None), "What is this?", (), ()) for study in studies
     )
     assert (cuda.spoken, cuda.confidence) == (cpu.spoken, pytest.approx(cpu.confidence, abs=0.03))
+
+
+def test_fitting_and_serving_have_the_same_model(study):
+    reasoner, decoder = trainable(hub.fetch_model(Settings().reasoner), torch.device("cpu"))
+    assert decoder.turns.inv_freq.dtype == torch.float32
+    decoder.adapt(study.fitted.adapter)
+    fitted, served = (
+        each.weigh(
+            each.remember(study.chat.see(SOUP), ["Tomato Soup"]), "What is this?", ["tomato soup", "soup"]
+        )
+        for each in (Proposer(reasoner), study.proposer)
+    )
+    assert np.exp(served) == pytest.approx(np.exp(fitted), abs=0.05)

@@ -3,16 +3,25 @@
 import os
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from contextvars import copy_context
+from types import SimpleNamespace
 
 import pytest
+from redis import Redis
 
 from app.keeper import Keeper
-from benchmarks.parts import running
+from benchmarks.cards import label, photographed
+from benchmarks.parts import parts, running
+from benchmarks.server import Client as Visitor
+from benchmarks.server import serving
 from model.photo import decode
 from model.sentences import REFUSALS, Refusal
+from model.steps import step
 from tests.pictures import saved, scene
 from tests.worker import faulty
+from worker import jobs
 from worker.presence import Presence
 from worker.store import Client
 
@@ -82,3 +91,40 @@ def test_a_photo_that_breaks_workers_is_tried_twice(store, workers, eventually, 
     assert store.describe(bad.photo)["state"] == "failed"
     with pytest.raises(Refusal, match="twice"):
         store.add_question(bad.photo, "And now?")
+
+
+def test_lanes_answer_side_by_side_each_their_own_and_stop(eventually):
+    things = ["Tomato Soup", "Green Tea", "Peanut Butter"]
+
+    def ask(thing):
+        with Visitor(server.url) as visitor:
+            photo = visitor.upload(saved(photographed(label([thing]))))
+            return [visitor.answer(photo, question)["spoken"] for question in ("What is this?", "Read this")]
+
+    with serving(SEESAY_LANES="3") as server, ThreadPoolExecutor(3) as people:
+        for thing, said in zip(things, people.map(ask, things), strict=True):
+            assert all(thing.lower() in each.lower() for each in said)
+        (worker,) = parts(server.process.pid, "study")
+        with Redis.from_url(worker.environ()["REDIS_URL"]) as redis:
+            assert redis.scard("rq:workers:study") == 3
+        (own,) = parts(server.process.pid, "redis")
+        own.kill()
+        worker.terminate()
+        eventually(lambda: not worker.is_running())
+
+
+def test_a_busy_lane_does_not_hide_one_that_is_stuck(monkeypatch):
+    now, limits = [0], []
+    monkeypatch.setattr(jobs, "stuck_seconds", 15)
+    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    timer = {"dump_traceback_later": lambda seconds, exit: limits.append(seconds)}
+    monkeypatch.setattr(
+        jobs, "faulthandler", SimpleNamespace(**timer, cancel_dump_traceback_later=limits.clear)
+    )
+    with jobs.timed(), ThreadPoolExecutor(1) as lane:
+        now[0] = 10
+        lane.submit(jobs.timed()(step)).result()
+        assert limits == [15, 5, 5, 5]
+        lane.submit(copy_context().run, step).result()  # As a reasoner that writes on a thread of its own.
+        assert limits[-1] == 15
+    assert limits == []

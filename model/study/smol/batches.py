@@ -4,8 +4,8 @@ than running them, so the calls that are waiting go as one batch, replayed from 
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future
-from functools import lru_cache
 from threading import Lock
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -16,20 +16,39 @@ MOST_CALLS = 8
 SIZES = (16, 64, 256, 512)
 """A graph has fixed shapes, so each size that varies is padded to one of these."""
 MOST_GRAPHS = 48
+"""Each keeps its inputs and outputs. Shapes that come after these run without one."""
 _RECORDING = Lock()
 """A process can record one graph at a time."""
 
-Layout = tuple[tuple[tuple[int, ...], torch.dtype], ...]
+
+class Graph:
+    def __init__(
+        self, network: Network, inputs: Sequence[Tensor], pool: Any, stream: torch.cuda.Stream
+    ) -> None:
+        self.inputs, self.graph = [torch.zeros_like(each) for each in inputs], torch.cuda.CUDAGraph()
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):  # Libraries set themselves up on first use, which cannot be recorded.
+            network(*self.inputs)
+        with _RECORDING, torch.cuda.graph(self.graph, pool, stream, capture_error_mode="thread_local"):
+            self.outputs: Sequence[Tensor] = network(*self.inputs)
+
+    def __call__(self, *inputs: Tensor) -> Sequence[Tensor]:
+        for place, each in zip(self.inputs, inputs, strict=True):
+            place.copy_(each)
+        self.graph.replay()
+        for place in self.inputs:
+            place.zero_()  # The photo may be deleted.
+        return self.outputs
 
 
 class Shared:
     def __init__(self, network: Network) -> None:
-        self.network, self.device = network, next(network.parameters()).device
+        self.network, self.weight = network, next(network.parameters())
         self.waiting: deque[tuple[Sequence[Tensor], Future[list[Tensor]]]] = deque()
         self.turn = Lock()
-        self.graph = lru_cache(MOST_GRAPHS)(self._graph)
+        self.graphs: dict[tuple[torch.Size, ...], Graph] = {}
         # Graphs run one at a time and their outputs are copied, so they can share their memory.
-        self.pool = torch.cuda.graph_pool_handle() if self.device.type == "cuda" else None
+        self.common = (torch.cuda.graph_pool_handle(), torch.cuda.Stream()) if self.weight.is_cuda else None
 
     def __call__(self, *inputs: Tensor) -> list[Tensor]:
         """Whichever thread has the turn does the work of all that are waiting."""
@@ -41,8 +60,8 @@ class Shared:
                 try:
                     for (_, future), found in zip(calls, self.run([call[0] for call in calls]), strict=True):
                         future.set_result(found)
-                except Exception as error:
-                    for _, future in calls:
+                except BaseException as error:  # Each caller must hear of it, or would wait for ever.
+                    for future in (future for _, future in calls if not future.done()):
                         future.set_exception(error)
         return outputs.result()
 
@@ -63,11 +82,15 @@ class Shared:
         inputs = []
         for axes, column in zip(takes, zip(*calls, strict=True), strict=True):
             shape = (padded.get(axis, size) for axis, size in zip(axes, column[0].shape, strict=True))
-            inputs.append(torch.zeros(count, *shape, dtype=column[0].dtype, device=self.device))
+            dtype = (self.weight if column[0].is_floating_point() else column[0]).dtype
+            inputs.append(self.weight.new_zeros((count, *shape), dtype=dtype))
             for place, each in zip(inputs[-1], column, strict=False):
                 place[tuple(map(slice, each.shape))] = each
-        usual = self.pool and all(size in SIZES for size in padded.values())
-        outputs = self._replay(inputs) if usual else self.network(*inputs)
+        shapes = tuple(each.shape for each in inputs)
+        usual = all(size in SIZES for size in padded.values())
+        if self.common and usual and shapes not in self.graphs and len(self.graphs) < MOST_GRAPHS:
+            self.graphs[shapes] = Graph(self.network, inputs, *self.common)
+        outputs = self.graphs.get(shapes, self.network)(*inputs)
         return [
             [
                 output[row][tuple(slice(None if axis == "." else own[axis]) for axis in axes)].clone()
@@ -75,20 +98,3 @@ class Shared:
             ]
             for row, own in enumerate(sizes)
         ]
-
-    def _replay(self, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
-        graph, fixed, outputs = self.graph(tuple((tuple(each.shape), each.dtype) for each in inputs))
-        for place, each in zip(fixed, inputs, strict=True):
-            place.copy_(each)
-        graph.replay()
-        return outputs
-
-    def _graph(self, layout: Layout) -> tuple[torch.cuda.CUDAGraph, list[Tensor], Sequence[Tensor]]:
-        inputs = [torch.zeros(shape, dtype=dtype, device=self.device) for shape, dtype in layout]
-        graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
-        stream.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(stream):  # Libraries set themselves up on first use, which cannot be recorded.
-            self.network(*inputs)
-        with _RECORDING, torch.cuda.graph(graph, self.pool, stream, capture_error_mode="thread_local"):
-            outputs = self.network(*inputs)
-        return graph, inputs, outputs

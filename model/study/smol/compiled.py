@@ -17,12 +17,11 @@ import torch
 from torch import Tensor
 
 from model import hub
+from model.device import cpu_has
 from model.problem import Problem
 from model.study.smol.networks import Network
 
 GROUP = 64
-CONVERTING = Lock()
-"""One at a time, for the memory."""
 
 
 class Compiled:
@@ -36,11 +35,14 @@ class Compiled:
     ) -> None:
         """Converted once for each `source` and kind of CPU. With `exact`, all but the dense layers stay
         in float32."""
+        sums = "bf16" if cpu_has("avx512_bf16", "amx_bf16") and not exact else "f32"
+        group = GROUP if cpu_has("avx512_vnni", "avx_vnni") else 0
         options = {
             "INFERENCE_NUM_THREADS": torch.get_num_threads(),
             "ENABLE_CPU_PINNING": False,  # Each worker would take the same cores.
-            "DYNAMIC_QUANTIZATION_GROUP_SIZE": GROUP,
-        } | ({"INFERENCE_PRECISION_HINT": "f32"} if exact else {})
+            "DYNAMIC_QUANTIZATION_GROUP_SIZE": group,
+            "INFERENCE_PRECISION_HINT": sums,
+        }
 
         def write(out: Path) -> None:
             print(
@@ -53,24 +55,27 @@ class Compiled:
                 [sys.executable, "-P", "-m", "model.study.smol.converting"], input=order
             ).returncode:
                 raise Problem(
-                    f"Could not prepare the reasoner. It needs 4 GB of memory, and 1 GB free in {out.parent}."
+                    f"Could not prepare the reasoner. Any reason is above. It needs "
+                    f"4 GB of memory, and 1 GB free in {out.parent}."
                 )
 
-        core = openvino.Core()
-        cpu = [core.get_property("CPU", fact) for fact in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-        with CONVERTING:
-            folder = hub.derived(name, (source, openvino.__version__, cpu), write)
+        cpu = (openvino.Core().get_property("CPU", "FULL_DEVICE_NAME"), cpu_has("avx512_f"), sums, group)
+        self.folder = hub.derived(name, (source, openvino.__version__, cpu), write)
+        self.options, self.example, self.turn = options, example, Lock()
+
+    def start(self) -> "Compiled":
+        core, folder = openvino.Core(), self.folder
         try:
             with (folder / "network").open("rb") as file:
                 self.stored = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
             content = openvino.Tensor(np.frombuffer(self.stored, np.uint8), shared_memory=True)
-            self.request = core.import_model(content, "CPU", options).create_infer_request()
+            self.request = core.import_model(content, "CPU", self.options).create_infer_request()
         except (OSError, RuntimeError, ValueError) as error:
             raise Problem(f"{folder} does not load. {hub.start_afresh(folder)}") from error
-        self.turn = Lock()
         # The first run rearranges the weights, and the stored ones can then leave memory.
-        self(*example)
+        self(*self.example)
         self.stored.madvise(mmap.MADV_DONTNEED)
+        return self
 
     def __call__(self, *inputs: Tensor) -> list[Tensor]:
         arrays = [each[None].contiguous().numpy() for each in inputs]

@@ -1,15 +1,15 @@
 """Makes a Reasoner for a device: compiled on a CPU, and in shared batches on a GPU."""
 
 import hashlib
-import json
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from PIL import Image
+from pydantic import TypeAdapter
+from pydantic_core import to_json
 from safetensors.torch import save
 from tokenizers import Tokenizer
 from torch import Tensor
@@ -19,7 +19,7 @@ from model.device import fastest_dtype
 from model.problem import Problem
 from model.study.smol.batches import Shared
 from model.study.smol.compiled import Compiled
-from model.study.smol.networks import Decoder, Eye, Run
+from model.study.smol.networks import Decoder, Eye
 from model.study.smol.reasoner import Reasoner, Script
 
 FORMAT = 1
@@ -28,31 +28,30 @@ FORMAT = 1
 
 def served(folder: Path, adapter: dict[str, Tensor], device: torch.device) -> Reasoner:
     script, tokenizer = _script(folder)
-    # Compiling uses one core, so the two go side by side. transformers loads one thing at a time.
-    with ThreadPoolExecutor(1 if device.type == "cuda" else 2) as loaders:
-        eye = loaders.submit(_seeing, folder, script, device)
-        decoder = loaders.submit(_decoding, folder, script, adapter, device)
-    return Reasoner(script, tokenizer, eye.result(), decoder.result())
+    if device.type == "cuda":
+        networks = (_eye(folder), _decoder(folder, adapter))
+        return Reasoner(script, tokenizer, *(Shared(network.to(device)) for network in networks))
+    compiled = (_compiled_eye(folder, script), _compiled_decoder(folder, script, adapter))
+    with ThreadPoolExecutor() as side_by_side:  # Each uses one core as it starts.
+        return Reasoner(script, tokenizer, *side_by_side.map(Compiled.start, compiled))
 
 
 def trainable(folder: Path, device: torch.device) -> tuple[Reasoner, Decoder]:
     """It sees as it will when it is served."""
     script, tokenizer = _script(folder)
-    decoder = _decoder(folder, device).to(fastest_dtype(device))
-    return Reasoner(script, tokenizer, _seeing(folder, script, device), decoder.alone), decoder
+    eye = Shared(_eye(folder).to(device)) if device.type == "cuda" else _compiled_eye(folder, script).start()
+    decoder = _decoder(folder).to(device)
+    if fastest_dtype(device) == torch.float32:  # A cast to bfloat16 would round the rotary frequencies too.
+        decoder.float()
+    return Reasoner(script, tokenizer, eye, decoder.alone), decoder
 
 
-def _seeing(folder: Path, script: Script, device: torch.device) -> Run:
-    if device.type == "cuda":
-        return Shared(_eye(folder).to(device))
+def _compiled_eye(folder: Path, script: Script) -> Compiled:
     blank = torch.zeros(script.side, script.side, 3, dtype=torch.uint8)
     return Compiled("eye", _source(folder), partial(_eye, folder), [blank])
 
 
-def _decoding(folder: Path, script: Script, adapter: dict[str, Tensor], device: torch.device) -> Run:
-    load = partial(_decoder, folder, device, adapter)
-    if device.type == "cuda":
-        return Shared(load())
+def _compiled_decoder(folder: Path, script: Script, adapter: dict[str, Tensor]) -> Compiled:
     new, past = 3, 5
     example = (
         *[torch.arange(new)] * 2,
@@ -63,15 +62,17 @@ def _decoding(folder: Path, script: Script, adapter: dict[str, Tensor], device: 
         torch.zeros(new, script.width),
     )
     source = (*_source(folder), hashlib.sha256(save(adapter)).hexdigest())
-    return Compiled("decoder", source, load, example, exact=True)  # Coarser sums would gain it nothing.
+    return Compiled(
+        "decoder", source, partial(_decoder, folder, adapter), example, exact=True
+    )  # Coarser sums would gain it nothing.
 
 
 def _eye(folder: Path) -> Eye:
     return Eye(_pretrained(folder)[1])
 
 
-def _decoder(folder: Path, device: torch.device, adapter: dict[str, Tensor] | None = None) -> Decoder:
-    decoder = Decoder(_pretrained(folder)[1]).to(device).requires_grad_(False)
+def _decoder(folder: Path, adapter: dict[str, Tensor] | None = None) -> Decoder:
+    decoder = Decoder(_pretrained(folder)[1]).requires_grad_(False)
     if adapter:
         decoder.adapt(adapter)
     return decoder
@@ -95,16 +96,20 @@ def _script(folder: Path) -> tuple[Script, Tokenizer]:
             text.hidden_size,
             (2 * text.num_hidden_layers, text.num_key_value_heads, 0, text.head_dim),
         )
-        (out / "script.json").write_text(json.dumps(asdict(script)))
+        (out / "script.json").write_bytes(to_json(script))
         processor.tokenizer.backend_tokenizer.save(str(out / "tokenizer.json"))
 
     kept = hub.derived("script", _source(folder), write)
-    script = Script(**json.loads((kept / "script.json").read_text()))
-    return script, Tokenizer.from_file(str(kept / "tokenizer.json"))
+    try:
+        script = TypeAdapter(Script).validate_json((kept / "script.json").read_bytes())
+        return script, Tokenizer.from_buffer((kept / "tokenizer.json").read_bytes())
+    except (OSError, ValueError) as error:
+        raise Problem(f"{kept} does not load. {hub.start_afresh(kept)}") from error
 
 
-def _source(folder: Path) -> tuple[int, str]:
-    return FORMAT, hub.model_digest(folder)
+def _source(folder: Path) -> tuple[object, ...]:
+    files = (path for pattern in hub.MODEL_FILES for path in sorted(folder.glob(pattern)))
+    return FORMAT, *map(hub.digest, files)
 
 
 def _pretrained(folder: Path) -> tuple[Any, Any]:

@@ -51,7 +51,9 @@ class Reasoner:
     def see(self, picture: Image.Image) -> Sight:
         step()
         square = picture.convert("RGB").resize((self.script.side,) * 2, Image.Resampling.LANCZOS)
-        return Sight(*(each.float().cpu() for each in self.eye(torch.from_numpy(np.array(square)))))
+        tokens, gist = self.eye(pixels := torch.from_numpy(np.array(square)))
+        pixels.zero_()  # A runtime holds on to its last input, and the photo may be deleted.
+        return Sight(tokens.float().cpu(), gist.cpu())
 
     @torch.no_grad()
     def remember(self, sight: Sight, words: str = "") -> Memory:
