@@ -142,8 +142,6 @@ def _load(name: Name, settings: Settings, pulse: Pulse, helpers: list[threading.
         glance.loaded().warm()
         pulse.about |= {"device": str(glance.loaded().device)}
     else:
-        # After each of its small steps, torch's idle threads would spin for milliseconds against OpenVINO's.
-        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
         from worker import study
 
         os.nice(5)  # On shared cores, the glance and the page come first. Threads made from now on follow.

@@ -2,7 +2,10 @@
 
 import io
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from functools import cache
+from multiprocessing import get_context
 
 import torch
 from PIL import Image
@@ -11,27 +14,37 @@ from benchmarks.speed.cases import Bench
 from benchmarks.speed.peers import Transformers, llama_server
 from benchmarks.timing import compare
 from model.settings import read_settings
+from model.study.describing import DESCRIBE
 from model.study.describing import MOST_TOKENS as LONG
 from model.study.proposer import BRIEFLY, MOST_TOKENS
 from model.study.study import Study
 
-DESCRIBE = "Describe this photo in detail."
+
+@cache
+def _study() -> Study:
+    (study := Study(read_settings())).warm()
+    return study
+
+
+def _reply(photo: bytes, request: str, most_tokens: int) -> list[float]:
+    return [
+        time.perf_counter() for _ in _study().chat.reply(Image.open(io.BytesIO(photo)), request, most_tokens)
+    ]
 
 
 def reasoner(bench: Bench) -> None:
-    study = Study(read_settings())
-    study.warm()
-
-    def ours(photo: bytes, request: str, most_tokens: int) -> list[float]:
-        return [
-            time.perf_counter() for _ in study.chat.reply(Image.open(io.BytesIO(photo)), request, most_tokens)
-        ]
-
     peers = {
         f"transformers, {name}": Transformers(getattr(torch, name), False).reply
         for name in ("bfloat16", "float32")
     }
     with ExitStack() as stack:
+        # In a process of its own, as in the service.
+        apart = stack.enter_context(ProcessPoolExecutor(1, get_context("spawn")))
+
+        def ours(photo: bytes, request: str, most_tokens: int) -> list[float]:
+            return apart.submit(_reply, photo, request, most_tokens).result()
+
+        ours(bench.photos(800, count=1)[0], DESCRIBE, 1)
         llama = bench.llama and stack.enter_context(llama_server(bench.llama, "mmproj-one-tile.gguf"))
         for number, (example, photo) in enumerate(zip(bench.examples, bench.photos(800), strict=True)):
             for name, reply in ({"Seesay": ours} | peers).items():

@@ -13,6 +13,7 @@ from model.study.quoting import headline
 from model.study.scene import Scene
 from model.topics import HAZARD
 
+DESCRIBE = "Describe this photo in detail."
 MOST_TOKENS = 100
 MOST_SENTENCES = 4
 PRINT_CHARACTERS = 80
@@ -38,7 +39,7 @@ def describe(ask: Ask, scene: Scene) -> Generator[str, None, None]:
     """Nothing, if none of the model's sentences may be said."""
     if scene.notes.blank or scene.notes.blur > TOO_BLURRED:
         return
-    request = "Describe this photo in detail."
+    request = DESCRIBE
     if not re.search(
         r"^(more|about)|\b(this|it|photo|picture|image|see)( to me| for me| in \w* ?detail)?$", ask.text
     ):

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +20,7 @@ from model.glance import Glance
 from model.problem import Problem
 from model.result import Json
 from model.settings import Settings
-from model.study import answering, retake, selecting, tuning
+from model.study import answering, describing, retake, selecting, tuning
 from model.study.asking import Ask, understand
 from model.study.bundle import Fitted, load_fitted, save_fitted
 from model.study.evaluation import score
@@ -31,8 +32,9 @@ from model.study.scene import Scene
 from model.study.sharpness import measures
 from model.study.shelf import Shelf, key_of
 from model.study.signs import Candidates, Signs, evidence, offers
-from model.study.smol.loading import trainable
+from model.study.smol.loading import served, trainable
 from model.study.smol.networks import RANK
+from model.study.smol.phrases import Phrases, fit_phrases
 from model.study.smol.reasoner import Sight
 from model.study.smol.tree import Memory
 from model.study.view import prompt_text
@@ -40,6 +42,7 @@ from model.text import normalise
 from model.training import hold_out
 
 FEWEST_PHOTOS = 12
+DESCRIBED = 150
 KEPT_IN_MEMORY = 700  # Photos, at about 5 MB each.
 
 
@@ -95,7 +98,9 @@ def fit_study(
         "folds": folds,
         "epochs": epochs,
     }
-    fitted = Fitted(adapter, selector, habits, blur, {settings.reasoner: fit.digest})
+    fitted = Fitted(
+        adapter, selector, habits, blur, {settings.reasoner: fit.digest}, fit.phrases(cases, adapter)
+    )
     save_fitted(out, fitted, training, {"cross_validated": scores})
     return scores
 
@@ -104,7 +109,7 @@ class Fit:
     def __init__(self, settings: Settings, epochs: int, habits: Habits) -> None:
         self.epochs, self.habits = epochs, habits
         self.glance = Glance(settings)
-        folder = hub.fetch_model(settings.reasoner)
+        self.folder = folder = hub.fetch_model(settings.reasoner)
         self.chat, self.decoder = trainable(folder, self.glance.device)
         self.proposer, self.digest = Proposer(self.chat), hub.model_digest(folder)
         self.shelf = Shelf(settings.home, self.digest)
@@ -126,7 +131,7 @@ class Fit:
                 example, understand(example.question), scene.notes, look.fault, glanced[:20], edges, sight
             )
 
-    def judge(self, cases: Sequence[Case], votes: dict[str, Json], served: str) -> retake.Blur:
+    def judge(self, cases: Sequence[Case], votes: dict[str, Json], selector: str) -> retake.Blur:
         """Fits the blur probes where there are votes, and gives each photo its advice."""
         gists = [self._sight(case.sight).gist for case in cases]
         voted = [at for at, case in enumerate(cases) if case.example.id in votes]
@@ -136,7 +141,7 @@ class Fit:
             blur, odds = selecting.fit_blur(*zip(*columns, strict=True))
             held = dict(zip(voted, odds, strict=True))
         else:
-            old = load_fitted(served)
+            old = load_fitted(selector)
             blur = old.blur if self.digest in old.hub.values() else replace(old.blur, by_gist=None)
         for at, (case, gist) in enumerate(zip(cases, gists, strict=True)):
             judged = (held[at], held[at] > blur.bar) if at in held else blur.judge(case.edges, gist)
@@ -176,6 +181,21 @@ class Fit:
             self._key(cases), partial(tuning.tune, self.proposer, self.decoder, drills, self.epochs, 0, title)
         )
         return bundle.from_bytes(bundle.to_bytes(tuned))
+
+    def phrases(self, cases: Sequence[Case], adapter: dict[str, Tensor]) -> Phrases:
+        """From its descriptions of some of the photos, written as they will be when it is served."""
+        reasoner = served(self.folder, adapter, self.glance.device)
+
+        def describe(sight: str) -> dict[str, Tensor]:
+            words = reasoner.write(
+                reasoner.remember(self._sight(sight)), describing.DESCRIBE, describing.MOST_TOKENS
+            )
+            return {"tokens": torch.tensor(reasoner.encode("".join(words)))}
+
+        sights = list(dict.fromkeys(case.sight for case in cases))
+        chosen = tqdm(sights[:: math.ceil(len(sights) / DESCRIBED)], "Describing", unit=" photos")
+        stored = (self.shelf.get(key_of("description", sight), partial(describe, sight)) for sight in chosen)
+        return fit_phrases(tuple(each["tokens"].tolist()) for each in stored)
 
     def scene(self, case: Case) -> Scene:
         return Scene(

@@ -50,7 +50,9 @@ class Study:
             key = settings.reasoner_key and settings.reasoner_key.get_secret_value()
             self.chat = RemoteChat(url, settings.reasoner, key or None, settings.answer_seconds)
         elif hub.model_digest(folder := hub.fetch_model(settings.reasoner)) in self.fitted.hub.values():
-            self.chat = reasoner = served(folder, self.fitted.adapter, self.device)
+            self.chat = reasoner = replace(
+                served(folder, self.fitted.adapter, self.device), phrases=self.fitted.phrases
+            )
             self.proposer = Proposer(reasoner)
         else:
             from model.study.local import LocalChat  # transformers takes seconds to import.

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from app.cli import seesay
 from benchmarks.cards import label, photographed
-from model.manifest import SHIPPED
+from model.manifest import SHIPPED, Bundle, read_bundle
 from model.photo import as_picture
 from model.problem import Problem
 from model.settings import Settings
@@ -36,6 +36,8 @@ def test_a_fit_is_out_of_fold_resumes_and_can_be_evaluated(tmp_path, monkeypatch
     one, other, everything = ({drill.memory.args for drill in call.args[2]} for call in tune.call_args_list)
     assert (len(one), len(other), one | other) == (6, 6, everything)
     assert load_fitted(str(tmp_path / "again")).selector == load_fitted(str(tmp_path / "first")).selector
+
+    assert load_fitted(str(tmp_path / "first")).phrases
 
     plot = tmp_path / "risk.svg"
     scores = json.loads(run("evaluate", data, "--model", tmp_path / "first", "--plot", plot, "--json"))
@@ -90,3 +92,10 @@ def test_a_wrong_or_damaged_bundle_says_so(tmp_path):
     (folder / "selector.json").write_text("{}")
     with pytest.raises(Problem, match="damaged"):
         load_fitted(str(folder))
+
+
+def test_a_bundle_fitted_without_phrases_opens(tmp_path):
+    shipped = read_bundle("study")
+    files = {name: content for name, content in shipped.files.items() if name != "phrases.json"}
+    Bundle.made("study", shipped.manifest, files).write(tmp_path)
+    assert load_fitted(str(tmp_path)).phrases == {} != load_fitted("study").phrases

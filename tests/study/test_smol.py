@@ -2,10 +2,13 @@
 
 import copy
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
+from tokenizers import Tokenizer
+from tokenizers.models import WordLevel
 from transformers import Idefics3Config, Idefics3ForConditionalGeneration
 
 from benchmarks.cards import label, photographed
@@ -17,6 +20,7 @@ from model.study.proposer import Proposer
 from model.study.smol.batches import Shared
 from model.study.smol.loading import trainable
 from model.study.smol.networks import STRENGTH, Decoder, Eye
+from model.study.smol.phrases import fit_phrases
 from model.study.smol.reasoner import Reasoner, Script, Sight
 from model.study.smol.tree import Tree
 from model.study.study import Study
@@ -157,3 +161,23 @@ def test_fitting_and_serving_have_the_same_model(study):
         for each in (Proposer(reasoner), study.proposer)
     )
     assert np.exp(served) == pytest.approx(np.exp(fitted), abs=0.05)
+
+
+def test_guessing_ahead_changes_how_many_passes_it_takes_and_not_the_words(decoder):
+    passes = []
+    tokenizer = Tokenizer(WordLevel({str(token): token for token in range(10)}, "0"))
+    script = replace(SCRIPT, closing="5", end=-1)
+    plain = Reasoner(script, tokenizer, None, lambda *inputs: passes.append(1) or decoder.alone(*inputs))
+    memory, expected = plain.remember(Sight(torch.randn(1, 32), None)), ()
+    for _ in range(50):
+        expected += (int(Tree(plain.decode, [memory]).after([(0, 5, *expected)]).argmax()),)
+    for phrases in ({}, {(token,): 7 for token in range(10)}, fit_phrases([expected] * 2)):
+        passes.clear()
+        written = "".join(replace(plain, phrases=phrases).write(memory, "", 50))
+        assert tuple(map(int, written.split())) == expected
+    assert len(set(expected)) > 2
+    assert len(passes) < 30
+
+
+def test_a_phrase_must_come_from_two_descriptions():
+    assert fit_phrases([(1, 2, 3, 4, 3, 4), (1, 2, 5)]) == {(1,): 2}

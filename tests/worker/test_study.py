@@ -91,12 +91,12 @@ def test_the_glance_answers_when_the_study_fails(study, store, work, photo):
 def test_stopping_ends_the_work_within_a_token(store, work, photo, monkeypatch):
     question, tokens = glanced(store, photo, "Describe this"), []
 
-    def count(*arguments, decode=Reasoner.decode):
+    def count(*arguments, decode=Reasoner.decode, **named):
         tokens.append(1)
         if len(tokens) == 5:
             store.finish(question, failure("Stopped."))
             store.learn(photo, {"described": "{}"})
-        return decode(*arguments)
+        return decode(*arguments, **named)
 
     monkeypatch.setattr(Reasoner, "decode", count)
     work()

@@ -1,7 +1,9 @@
 """SmolVLM put to use: it sees a picture, remembers it, and writes."""
 
-from collections.abc import Generator
-from dataclasses import dataclass
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 import torch
@@ -13,6 +15,7 @@ from torch import Tensor
 from model.steps import step
 from model.study.chat import as_words
 from model.study.smol.networks import Run
+from model.study.smol.phrases import Phrases, guess
 from model.study.smol.tree import Memory, Tokens, Tree
 
 
@@ -47,6 +50,7 @@ class Reasoner:
     tokenizer: Tokenizer
     eye: Run
     decoder: Run
+    phrases: Phrases = field(default_factory=dict)
 
     def see(self, picture: Image.Image) -> Sight:
         step()
@@ -57,32 +61,46 @@ class Reasoner:
 
     @torch.no_grad()
     def remember(self, sight: Sight, words: str = "") -> Memory:
-        step()
-        tokens = torch.tensor([*self.script.opening, *self.encode(words)])
-        seen = torch.zeros(len(tokens), self.script.width)
-        seen[tokens == self.script.photo] = sight.tokens
-        places, first = torch.arange(len(tokens)), torch.tensor([0])
-        sees = places[:, None] >= places
-        past, plain = torch.zeros(self.script.memory), torch.tensor([False])
-        return self.decoder(tokens, places, sees[:, :0], sees, past, first, plain, seen)[1]
+        tree = self._new_tree(sight)
+        tree.after([(0, *self.script.opening, *self.encode(words))])
+        assert tree.fresh is not None
+        return tree.fresh
 
-    def decode(self, tokens: Tensor, *rest: Tensor) -> list[Tensor]:
-        """The decoder on words alone."""
-        return list(self.decoder(tokens, *rest, torch.zeros(len(tokens), self.script.width)))
+    def decode(self, tokens: Tensor, *rest: Tensor, sight: Sight | None = None) -> Sequence[Tensor]:
+        seen = torch.zeros(len(tokens), self.script.width)
+        if sight and len(tokens) >= len(self.script.opening):  # Only a first pass is so long.
+            seen[(torch.tensor(self.script.opening) == self.script.photo).nonzero()[:, 0]] = sight.tokens
+        return self.decoder(tokens, *rest, seen)
 
     def reply(self, picture: Image.Image, request: str, most_tokens: int) -> Generator[str, None, None]:
-        return self.write(self.remember(self.see(picture)), request, most_tokens)
+        return self._write(self._new_tree(self.see(picture)), self.script.opening, request, most_tokens)
 
-    @torch.no_grad()
     def write(self, memory: Memory, request: str, most_tokens: int) -> Generator[str, None, None]:
         """Of the photo alone, whatever words were remembered after it."""
-        tree = Tree(self.decode, [memory[:, :, : len(self.script.opening)]])
-        path, stream = (0, *self.request(request)), DecodeStream(skip_special_tokens=True)
-        for _ in range(most_tokens):
-            if (token := int(tree.after([path]).cpu().numpy().argmax())) == self.script.end:
-                return
-            path += (token,)
-            yield stream.step(self.tokenizer, token) or ""
+        return self._write(
+            Tree(self.decode, [memory[:, :, : len(self.script.opening)]]), (), request, most_tokens
+        )
+
+    def _new_tree(self, sight: Sight) -> Tree:
+        return Tree(partial(self.decode, sight=sight), [torch.zeros(self.script.memory)])
+
+    @torch.no_grad()
+    def _write(self, tree: Tree, start: Tokens, request: str, most_tokens: int) -> Generator[str, None, None]:
+        path, stream = (0, *start, *self.request(request)), DecodeStream(skip_special_tokens=True)
+        longest = len(path) + most_tokens
+        while True:
+            guessed = guess(path[len(start) :], self.phrases)
+            after = tree.after([path + guessed[:length] for length in range(len(guessed) + 1)])
+            for token, expected in zip_longest(after.cpu().numpy().argmax(1).tolist(), guessed):
+                if token == self.script.end:
+                    return
+                path += (token,)
+                yield stream.step(self.tokenizer, token) or ""
+                if len(path) == longest:
+                    return
+                if token != expected:
+                    break
+            tree.cut_back(path[:-1])
 
     def encode(self, words: str, then: str = "") -> Tokens:
         return tuple(self.tokenizer.encode(as_words(words) + then, add_special_tokens=False).ids)

@@ -48,6 +48,13 @@ class Tree:
         picked = after[[rows[path] for path, _ in flat], [token for _, token in flat]]
         return torch.stack([part.sum() for part in picked.split([len(each) for each in steps])])
 
+    def cut_back(self, path: Tokens) -> None:
+        """Forgets what the last pass added after this path, where it added a single branch."""
+        assert self.fresh is not None
+        self.fresh = self.fresh[:, :, : self.visible[path][-1] + 1 - self.length]
+        self.visible = {stem: seen for stem, seen in self.visible.items() if stem == path[: len(stem)]}
+        self.next.clear()
+
     def _grow(self, wanted: list[Tokens]) -> None:
         step()
         self._keep_fresh()
@@ -73,5 +80,5 @@ class Tree:
         if self.fresh is not None:
             start, self.length = self.length, self.length + self.fresh.shape[2]
             if (short := self.length - self.past.shape[2]) > 0:
-                self.past = functional.pad(self.past, (0, 0, 0, short + ROOM))
+                self.past = functional.pad(self.past.to(self.fresh), (0, 0, 0, short + ROOM))
             self.past[:, :, start : self.length], self.fresh = self.fresh, None
