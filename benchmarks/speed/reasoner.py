@@ -1,4 +1,4 @@
-"""The vision-language model alone, on equal work: one tile, the same prompt, greedy decoding."""
+"""The vision-language model alone, on the same prompt. transformers gets the same single tile."""
 
 import io
 import time
@@ -18,6 +18,8 @@ from model.study.describing import DESCRIBE
 from model.study.describing import MOST_TOKENS as LONG
 from model.study.proposer import BRIEFLY, MOST_TOKENS
 from model.study.study import Study
+
+LLAMAS = {"llama.cpp": "mmproj.gguf", "llama.cpp, fewest tiles": "mmproj-small.gguf"}
 
 
 @cache
@@ -45,25 +47,26 @@ def reasoner(bench: Bench) -> None:
             return apart.submit(_reply, photo, request, most_tokens).result()
 
         ours(bench.photos(800, count=1)[0], DESCRIBE, 1)
-        llama = bench.llama and stack.enter_context(llama_server(bench.llama, "mmproj-one-tile.gguf"))
+        llamas = {
+            name: stack.enter_context(llama_server(bench.llama, eye))
+            for name, eye in LLAMAS.items()
+            if bench.llama
+        }
         for number, (example, photo) in enumerate(zip(bench.examples, bench.photos(800), strict=True)):
             for name, reply in ({"Seesay": ours} | peers).items():
                 bench.time(f"{name}, a short answer", reply, photo, example.question + BRIEFLY, MOST_TOKENS)
-            if llama:
-                bench.time(
-                    "llama.cpp, a short answer", llama.reply, photo, example.question + BRIEFLY, MOST_TOKENS
-                )
-            if not bench.is_peers_turn(number):
-                continue
-            if llama:
-                bench.times["llama.cpp, a token"].append(
-                    llama.reply(photo, DESCRIBE, LONG)["predicted_per_token_ms"]
-                )
-            for name, reply in ({"Seesay": ours} | peers).items():
+            for name, reply in ({"Seesay": ours} | (peers if bench.is_peers_turn(number) else {})).items():
                 first, *later = reply(photo, DESCRIBE, LONG)
                 bench.times[f"{name}, a token"].append(1000 * (later[-1] - first) / len(later))
+            for name, llama in llamas.items() if bench.is_peers_turn(number) else ():
+                bench.time(
+                    f"{name}, a short answer", llama.reply, photo, example.question + BRIEFLY, MOST_TOKENS
+                )
+                bench.times[f"{name}, a token"].append(
+                    llama.reply(photo, DESCRIBE, LONG)["predicted_per_token_ms"]
+                )
     found = bench.medians()
-    fastest = min(found[f"{name}, a short answer"] for name in [*peers, *["llama.cpp"] * bool(llama)])
+    fastest = min(found[f"{name}, a short answer"] for name in [*peers, *llamas])
     compare("A short answer from one tile", found["Seesay, a short answer"], fastest, 2)
-    if llama:
-        compare("Decoding, beside llama.cpp", found["Seesay, a token"], found["llama.cpp, a token"], 1)
+    for name in llamas:
+        compare(f"Decoding, beside {name}", found["Seesay, a token"], found[f"{name}, a token"], 1)

@@ -1,5 +1,5 @@
 """Guesses a description's next few tokens. Checking four tokens costs little more than writing one,
-and a wrong guess is dropped, so this changes how fast the model writes and not what."""
+and a wrong guess is dropped, so each token is still the model's own choice."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator

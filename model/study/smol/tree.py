@@ -20,7 +20,7 @@ Memory = Tensor
 """[each layer's keys and then its values, head, token, width]: what a language model keeps of a prompt."""
 
 ROOM = 32
-"""The past grows by this many tokens, since a runtime is quickest on a shape that it has just seen."""
+"""The past grows to a multiple of this many tokens, since a runtime is quickest on a shape that it has just seen."""
 
 
 class Tree:
@@ -80,5 +80,5 @@ class Tree:
         if self.fresh is not None:
             start, self.length = self.length, self.length + self.fresh.shape[2]
             if (short := self.length - self.past.shape[2]) > 0:
-                self.past = functional.pad(self.past.to(self.fresh), (0, 0, 0, short + ROOM))
+                self.past = functional.pad(self.past.to(self.fresh), (0, 0, 0, short + -self.length % ROOM))
             self.past[:, :, start : self.length], self.fresh = self.fresh, None
