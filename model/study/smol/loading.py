@@ -29,11 +29,12 @@ FORMAT = 1
 def served(folder: Path, adapter: dict[str, Tensor], device: torch.device) -> Reasoner:
     script, tokenizer = _script(folder)
     if device.type == "cuda":
-        networks = (_eye(folder), _decoder(folder, adapter))
-        return Reasoner(script, tokenizer, *(Shared(network.to(device)) for network in networks))
+        eye, decoder = _eye(folder).to(device), _decoder(folder, adapter).to(device)
+        return Reasoner(script, tokenizer, Shared(eye), Shared(decoder))
     compiled = (_compiled_eye(folder, script), _compiled_decoder(folder, script, adapter))
     with ThreadPoolExecutor() as side_by_side:  # Each uses one core as it starts.
-        return Reasoner(script, tokenizer, *side_by_side.map(Compiled.start, compiled))
+        sees, decodes = side_by_side.map(Compiled.start, compiled)
+    return Reasoner(script, tokenizer, sees, decodes)
 
 
 def trainable(folder: Path, device: torch.device) -> tuple[Reasoner, Decoder]:

@@ -20,7 +20,7 @@ Memory = Tensor
 """[each layer's keys and then its values, head, token, width]: what a language model keeps of a prompt."""
 
 ROOM = 32
-"""The past grows to a multiple of this many tokens, since a runtime is quickest on a shape that it has just seen."""
+"""The past grows in steps of this many tokens, since a runtime is quickest on a shape that it has seen."""
 
 
 class Tree:
