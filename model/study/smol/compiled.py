@@ -45,14 +45,10 @@ class Compiled:
         }
 
         def write(out: Path) -> None:
-            print(
-                f"Preparing the reasoner's {name} for this CPU. This happens once.",
-                file=sys.stderr,
-                flush=True,
-            )
-            order = pickle.dumps((load, example, options, out / "network"))
+            print(f"Preparing SmolVLM's {name}. This happens once.", file=sys.stderr, flush=True)
+            command = [sys.executable, "-P", "-m", "model.study.smol.converting"]
             if subprocess.run(
-                [sys.executable, "-P", "-m", "model.study.smol.converting"], input=order
+                command, input=pickle.dumps((load, example, options, out / "network"))
             ).returncode:
                 raise Problem(
                     f"Could not prepare the reasoner. Any reason is above. It needs "

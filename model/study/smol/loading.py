@@ -63,9 +63,8 @@ def _compiled_decoder(folder: Path, script: Script, adapter: dict[str, Tensor]) 
         torch.zeros(new, script.width),
     )
     source = (*_source(folder), hashlib.sha256(save(adapter)).hexdigest())
-    return Compiled(
-        "decoder", source, partial(_decoder, folder, adapter), example, exact=True
-    )  # Coarser sums would gain it nothing.
+    # bfloat16 would make it no faster.
+    return Compiled("decoder", source, partial(_decoder, folder, adapter), example, exact=True)
 
 
 def _eye(folder: Path) -> Eye:
