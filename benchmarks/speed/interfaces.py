@@ -48,6 +48,11 @@ def _over_http(bench: Bench, client: Client) -> None:
         voice, heic = as_wav((sound + bytes(rate // 2)) * scale, rate), encoded(picture, side, "HEIF")
         lines = [f"Line {n} of the notice says to keep the box dry" for n in range(4 * scale)]
         page = as_picture(photographed(label(lines, 24), size=(side, side * 3 // 4)))
+        if (
+            client.studied_answer(client.upload(page), "Read this")["answer"].count("notice")
+            < len(lines) * 0.9
+        ):
+            raise RuntimeError("The print was not read.")  # That would be quick too.
         words = QUESTION.replace("?", "") * scale
         for _ in range(RUNS):
             seconds = len(voice) / 2 / rate

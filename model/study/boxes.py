@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from model.photo import Pixels
+from model.study.detail import Detail
 from model.study.reading import Corners, size
 from model.study.scaling import scaled
 
@@ -21,7 +22,7 @@ Detect = Callable[[Pixels], Sequence[Corners]]
 Region = tuple[int, int, int, int]
 
 
-def find_boxes(picture: Pixels, detect: Detect) -> list[Corners]:
+def find_boxes(picture: Pixels, detect: Detect, reads: Callable[[Corners], bool]) -> list[Corners]:
     height, width = picture.shape[:2]
     scale = min(max(1, 480 / max(width, height)), OVERVIEW / (width * height * 4 / 3) ** 0.5)
     boxes: list[Corners] = []
@@ -29,15 +30,19 @@ def find_boxes(picture: Pixels, detect: Detect) -> list[Corners]:
     for box in _look(picture, (0, 0, width, height), scale / 3, detect):
         if size(box)[1] * scale >= LARGE:
             found = _with_whole(box, found)
-    first = True
+    first, detail = True, Detail(picture, 2 * scale)
+
+    def is_line(box: Corners) -> bool:
+        """From afar, a line or a paragraph of small print can pass for a short word in a larger one."""
+        if max(size(box)) > 7 * min(size(box)):
+            return True
+        return size(box)[1] * scale > LARGE / 2 and (not detail.lies_in(box) or reads(box))
+
     while scale < 0.7:
         boxes += [box for box in found if size(box)[1] * scale >= SMALL]
         found = [box for box in found if size(box)[1] * scale < SMALL]
-        # From afar, a line of small print can pass for a short word in a larger one.
-        lines = [
-            box for box in boxes if max(size(box)) > 7 * min(size(box)) or size(box)[1] * scale > LARGE / 2
-        ]
-        hints = [*found, *(_fine_detail(picture, 2 * scale, lines) if first else ())]
+        lines = [box for box in boxes if is_line(box)]
+        hints = [*found, *(detail.patches(lines) if first else ())]
         if not hints:
             break
         region = _around(np.concatenate(hints), round(24 / scale), width, height)
@@ -84,19 +89,6 @@ def _with_whole(large: Corners, boxes: list[Corners]) -> list[Corners]:
     if any(max(size(box)) < 0.5 * height or size(box)[1] < 0.6 * min(length, height) for box in pieces):
         return boxes
     return [large, *(box for box in boxes if not _is_within(box, [large]))]
-
-
-def _fine_detail(picture: Pixels, scale: float, boxes: Sequence[Corners]) -> list[Corners]:
-    """The corners of patches with thin strokes in both directions that no known line accounts for."""
-    grey = scaled(np.ascontiguousarray(picture[..., 1]), scale)
-    bends = (cv2.convertScaleAbs(cv2.Sobel(grey, cv2.CV_16S, *order, ksize=1)) for order in ((2, 0), (0, 2)))
-    strokes = [cv2.blur(cv2.threshold(bend, 24, 255, cv2.THRESH_BINARY)[1], (15, 15)) for bend in bends]
-    busy = (np.minimum(*strokes) > 25).astype(np.uint8)
-    for box in boxes:
-        cv2.fillConvexPoly(busy, (box * scale).round().astype(np.int32), 0)
-        cv2.polylines(busy, [(box * scale).round().astype(np.int32)], True, 0, 15)
-    patches = cv2.connectedComponentsWithStats(busy)[2][1:]
-    return [np.array([[x, y], [x + w, y + h]]) / scale for x, y, w, h, area in patches if area >= 120]
 
 
 def _around(points: Corners, margin: int, width: int, height: int) -> Region:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from importlib.resources import files
 
 import numpy as np
@@ -54,9 +55,8 @@ class Reader:
 
     def read(self, picture: Image.Image) -> Reading:
         pixels = np.frombuffer(picture.tobytes("raw", "BGR"), np.uint8).reshape(*picture.size[::-1], 3)
-        boxes = sorted(
-            map(_lengthwise, find_boxes(pixels, self._detect)), key=lambda box: -math.prod(size(box))
-        )
+        found = find_boxes(pixels, self._detect, partial(self._reads, pixels))
+        boxes = sorted(map(_lengthwise, found), key=lambda box: -math.prod(size(box)))
         if not boxes:
             return Reading()
         angle = _main_axis(boxes)
@@ -85,6 +85,10 @@ class Reader:
         step()
         boxes = self.detector(pixels).boxes
         return [] if boxes is None else list(boxes)
+
+    def _reads(self, pixels: Pixels, box: Corners) -> bool:
+        line = self._line(pixels, _lengthwise(box))
+        return line.score > 0.9 and len(line.text) > 1
 
     def _both_ways(self, pixels: Pixels, box: Corners) -> tuple[Line, Line]:
         return self._line(pixels, box), self._line(pixels, np.roll(box, 2, 0))

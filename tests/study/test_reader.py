@@ -95,3 +95,9 @@ def test_shrinking_by_halves_gives_what_one_step_gives(shape):
     found = scaled(ramp, 0.11)
     assert found.shape[:2] == tuple(max(1, round(side * 0.11)) for side in shape[:2])
     assert cv2.absdiff(found, cv2.resize(ramp, found.shape[1::-1], interpolation=cv2.INTER_AREA)).max() <= 2
+
+
+@pytest.mark.parametrize(("count", "size", "degrees"), [(20, 24, 0), (6, 16, 2), (6, 20, 90), (12, 22, 5)])
+def test_a_paragraph_of_small_print_is_not_taken_for_one_large_word(read, count, size, degrees):
+    lines = [f"Line {number} of the notice says to keep the box dry" for number in range(count)]
+    assert read(photographed(label(lines, size), degrees, size=(4032, 3024))) == lines
