@@ -32,7 +32,7 @@ class Detail:
 
     def lies_in(self, box: Corners) -> bool:
         inside = cv2.fillConvexPoly(np.zeros_like(self.busy), self._placed(box), 1)
-        return np.count_nonzero(self.busy & inside) > STRAY * np.count_nonzero(inside)
+        return bool(cv2.mean(self.busy, inside)[0] > STRAY)
 
     def patches(self, known: Sequence[Corners]) -> list[Corners]:
         """The corners of those that no known line accounts for."""
