@@ -15,7 +15,7 @@ import ijson
 from tqdm import tqdm
 
 from model.example import Example
-from model.own_data import read_sheet
+from model.own_data import SPLITS, read_sheet
 from model.photo import Photo, decode
 from model.problem import Problem
 from model.result import Json
@@ -32,13 +32,16 @@ def read_split(folder: Path, split: str, choices: bool = False) -> list[Example]
     vqa = rf"((v2_)?OpenEnded_mscoco_{split}201[45]|{split})_questions\.json"
     listed = rf"MultipleChoice_mscoco_{split}201[45]_questions\.json"
     if not (found := _matching(files, rf"{vqa}|{split}\.json") or _matching(files, listed)):
-        sheets = [name for name in files if name.lower().endswith(SUFFIXES) and name[0] not in ".~"]
-        # A sheet named for another split is left alone. Any other might hold rows that are wanted.
-        others = {"train", "val", "test"} - {split}
-        if paths := [
-            path for name in sheets if Path(name).stem.lower() not in others for path in files[name]
-        ]:
-            return read_sheet(_only(paths), split, files)
+        sheets = [
+            path
+            for name, paths in files.items()
+            if name.lower().endswith(SUFFIXES) and name[0] not in ".~" and Path(name).stem.lower() != "test"
+            for path in paths
+        ]
+        # Any sheet that is not named for another split might hold rows that are wanted.
+        others = [path for path in map(Path, sheets) if SPLITS.get(path.stem.lower(), split) != split]
+        if paths := [path for path in sheets if Path(path) not in others]:
+            return read_sheet(_only(paths), split, files, others)
         raise Problem(
             f"{folder} has no {split} split. Expected VQA's OpenEnded_mscoco_{split}*_questions.json, "
             f"{split}_questions.json, VizWiz's {split}.json, or a CSV or JSON Lines file in it."

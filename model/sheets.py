@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -12,6 +13,8 @@ import charset_normalizer
 from model.problem import Problem
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""The first that fits is right. Nearly any bytes fit the last, and may even look likelier in it."""
 COLUMNS = ("photo", "question", "answer")
 ALIASES = dict.fromkeys(("image", "picture", "file", "filename", "file name"), "photo")
 
@@ -23,9 +26,8 @@ _FORMULA = r"(?='*\s*[-=+@])"
 
 def read_rows(path: Path) -> Iterator[Row]:
     """All but the blank ones."""
-    decoded = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
+    readings = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=math.inf)
+    decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if decoded is None:
         raise Problem(f"{path} is not text. Save it as CSV in UTF-8.")
     text = str(decoded).removeprefix("\N{BYTE ORDER MARK}").replace("\0", "")
@@ -68,7 +70,10 @@ def _row(number: int, heads: list[str], cells: list[str]) -> Row:
     if twice := next((name for name in COLUMNS if heads.count(name) > 1), None):
         return number, f"two columns are headed {twice}, and only one can be used"
     if "".join(cells[max(place for place, head in enumerate(heads) if head) + 1 :]).strip():
-        return number, "it has more cells than headings. Put quotes round any text that holds the separator"
+        return (
+            number,
+            "it has more cells than headings. Head each column, and quote text with a separator in it",
+        )
     named = {
         head: re.sub(f"^'{_FORMULA}", "", cell).strip() for head, cell in zip(heads, cells, strict=False)
     }
@@ -85,7 +90,8 @@ def _json_rows(text: str) -> Iterator[Row]:
             continue
         try:
             row = json.loads(line, parse_int=str, parse_float=str)
-            cells = dict(zip(_names(row), row.values(), strict=True))
+            values = (str(value) if isinstance(value, bool) else value for value in row.values())
+            cells = dict(zip(_names(row), values, strict=True))
             yield (
                 number,
                 {name: (cells.get(name) or "").encode().decode().strip() for name in (*COLUMNS, "split")},

@@ -74,9 +74,13 @@ def test_every_bad_row_is_named(tmp_path):
     ("content", "message"),
     [
         ('question,answer,photo\nWhat?,"cup,b.jpg\nWhat?,"pot",b.jpg', "Row 2: a quote"),
-        (PLAIN + "b.jpg,What?,#N/A", "Row 4: .* in words"),
-        (PLAIN + "b.jpg,How cold?,-5", "Row 4: .* in words"),
-        ("photo,question,answer,split\nb.jpg,What?,x,train\nb.jpg,Why?,y,val", "Row 3: its photo is in both"),
+        *((f"{PLAIN}b.jpg,What?,{cell}", "Row 4: .* missing") for cell in ("#N/A", "n/a", "Err:502", "####")),
+        *(
+            (f'{PLAIN}b.jpg,What?,"{cell}"', "Row 4: .* other words")
+            for cell in ("-5", "-5.5", "-18°C", "about -3", "£2,50", "1,5 l", "Vitamin A")
+        ),
+        (PLAIN + r"C:\Pictures\b.jpg,What?,x", r"Row 4: .* If it is \S*photos/b.jpg"),
+        ("photo,question,answer,split\nb.jpg,What?,x,train\nb.jpg,Why?,y,val", "Row 2: its photo is in both"),
         (PLAIN.replace("\n", "\r").encode("mac_roman"), "UTF-8"),
         (PLAIN.encode() + "b.jpg,What?,thé".encode("cp1252"), "UTF-8"),
     ],
@@ -84,6 +88,29 @@ def test_every_bad_row_is_named(tmp_path):
 def test_what_would_be_misread_is_refused(tmp_path, content, message):
     with pytest.raises(Problem, match=message):
         read(folder_with(tmp_path, content))
+
+
+@pytest.mark.parametrize(
+    ("cell", "answer"),
+    [
+        ("€5", "€5"),
+        ("Lego™", "lego™"),
+        ("1,000", "1000"),
+        ("T-shirt", "t shirt"),
+        ("False", "no"),
+        (False, "no"),
+    ],
+)
+def test_an_answer_keeps_its_meaning(tmp_path, cell, answer):
+    row = json.dumps({"photo": "b.jpg", "question": "What?", "answer": cell}, ensure_ascii=False)
+    assert read(folder_with(tmp_path, row + "\n", "train.jsonl")) == [("b.jpg", "What?", answer)]
+
+
+@pytest.mark.parametrize("split", ["train", "val"])
+def test_a_photo_in_both_splits_is_found_across_two_sheets(tmp_path, split):
+    folder_with(folder_with(tmp_path, PLAIN), as_csv([("b.jpg", "Why?", "y")]), "Validation.csv")
+    with pytest.raises(Problem, match="its photo is in both"):
+        read_split(tmp_path, split)
 
 
 def test_a_second_sheet_is_not_passed_over(tmp_path):
