@@ -43,7 +43,7 @@ def mark_answer(question: QuestionId) -> ResponseReturnValue:
             donations.count_mark(result.verdict, right)
         if not donate:
             return {"donation": None}
-        answer = correction or (_as_answer(result) if right else "")
+        answer = correction or (_as_answer(result, question.photo) if right else "")
         donations.add(receipt, store.text(question), result.spoken or "", answer, _picture(question.photo))
     return {"donation": receipt}
 
@@ -56,9 +56,10 @@ def withdraw(receipt: str) -> ResponseReturnValue:
     return "", 204
 
 
-def _as_answer(result: Result) -> str:
+def _as_answer(result: Result, photo: str) -> str:
     if result.verdict == "cannot_tell":
-        return "unanswerable"  # Its `answer` was never said, so is not what the person agreed with.
+        # Its `answer` was never said, and Seesay also declines questions that a person could answer.
+        return "unanswerable" if service().store.describe(photo)["advice"] else ""
     return result.answer if result.answer and len(result.answer) <= ANSWER_CHARACTERS else ""
 
 

@@ -54,9 +54,9 @@ def calibrated(
     ]
     if rows:
         guesses, right, source = zip(*rows, strict=True)
-        calibration = replace(
-            calibration, weights=(lowered if cautious else fit_weights)(guesses, right, calibration.weights)
-        )
+        start = calibration.weights
+        weights = lowered(guesses, right, source, start) if cautious else fit_weights(guesses, right, start)
+        calibration = replace(calibration, weights=weights)
         confidence = np.array([calibration.confidence(guess) * may_be_sure(guess) for guess in guesses])
         bar = fit_sure_from(confidence, np.array(right), np.array(source))
         if cautious:
@@ -91,16 +91,19 @@ def fit_weights(
     return tuple(_minimise(loss, start).tolist())
 
 
-def lowered(guesses: Sequence[Guess], right: Sequence[bool], start: Sequence[float]) -> tuple[float, ...]:
-    """The same weights, with the odds of every guess cut by as much as these overstate them."""
+def lowered(
+    guesses: Sequence[Guess], right: Sequence[bool], source: Sequence[int], start: Sequence[float]
+) -> tuple[float, ...]:
+    """The same weights, with the odds of every guess cut by as much as the worst source needs.
+    Pooled, a large general source would hide a small one of the admin's own."""
     odds = torch.tensor([np.dot(start, guess.signs()) for guess in guesses])
-    truth = torch.tensor(right, dtype=torch.float64)
+    truth, (names, origin) = torch.tensor(right).double(), torch.tensor(source).unique(return_inverse=True)
 
-    def loss(shift: Tensor) -> Tensor:
-        misfit = functional.binary_cross_entropy_with_logits(odds + shift, truth, reduction="sum")
-        return misfit + shift.square().sum()
+    def loss(shifts: Tensor) -> Tensor:
+        misfit = functional.binary_cross_entropy_with_logits(odds + shifts[origin], truth, reduction="sum")
+        return misfit + shifts.square().sum()
 
-    return (start[0] + min(0, float(_minimise(loss, [0]))), *start[1:])
+    return (start[0] + min(0, *_minimise(loss, [0] * len(names)).tolist()), *start[1:])
 
 
 def fit_sure_from(

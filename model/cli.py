@@ -127,6 +127,7 @@ def fit(data_dir: Path, out: Path, more_questions: Path | None, folds: int, epoc
     metavar="NAME",
     help="A bundle's folder or a shipped name. `study` is the whole pipeline.  [default: the glance served]",
 )
+@click.option("--glance", metavar="NAME", help="For a study: an answerer, in place of the glance served.")
 @click.option(
     "--plot",
     type=NEW_FILE,
@@ -138,7 +139,13 @@ def fit(data_dir: Path, out: Path, more_questions: Path | None, folds: int, epoc
 @click.option("--results", type=NEW_FILE, help="Write the challenge's results file.")
 @AS_JSON
 def evaluate(
-    data_dir: Path, name: str | None, plot: Path | None, split: str, results: Path | None, as_json: bool
+    data_dir: Path,
+    name: str | None,
+    glance: str | None,
+    plot: Path | None,
+    split: str,
+    results: Path | None,
+    as_json: bool,
 ) -> None:
     """Score a bundle on a split of DATA_DIR with the official metric."""
     from model.datasets import read_split
@@ -159,12 +166,15 @@ def evaluate(
     bundle = find_bundle(settings, name) if name else live_bundle(settings, GLANCE)
     if (plot and bundle.role in MATCHERS) or (results and bundle.role not in (GLANCE, "study", "choice")):
         raise Problem(f"{bundle.manifest.network} has no {'verdicts to plot' if plot else 'results file'}.")
+    if glance and bundle.role != "study":
+        raise Problem("--glance goes with a study, such as --model study.")
     examples = read_split(data_dir, split, choices=bundle.role == "choice")
     if bundle.role == "study":
         from model.study.evaluation import evaluate_pipeline
 
+        answerer = find_bundle(settings, glance).serving(GLANCE) if glance else None
         answers, given, scores = evaluate_pipeline(
-            settings.model_copy(update={"selector": name}), data_dir, examples
+            settings.model_copy(update={"selector": name}), data_dir, examples, answerer
         )
     else:
         from model.bundle import load_as_served

@@ -4,7 +4,8 @@ import hashlib
 import os
 import sys
 import zlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Container, Sequence
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
@@ -23,15 +24,20 @@ from model.example import Example
 from model.features import FeatureCache
 from model.lessons import Course, Lessons
 from model.manifest import GLANCE, ROLES, Bundle
+from model.networks.dmsm import TASKS
 from model.problem import Problem
 from model.recipe import ANSWERERS, MATCHERS, Recipe
 from model.result import Json
 from model.retraining.rehearsal import Rehearsal
+from model.scoring import commonest
 from model.similarity.evaluation import answered, calibrate_choice, evaluate_matcher
 from model.similarity.pairs import Pairs
 from model.similarity.start import extended_matcher, new_matcher
 from model.starts import extended_answerer, new_answerer
+from model.terminal import one_line
 from model.words import ENCODER
+
+NAMED = 20
 
 
 def train_bundle(
@@ -72,7 +78,7 @@ def train_bundle(
         model.network, lessons, checks, recipe, out, _fingerprint(network, training, learned, glove)
     )
 
-    model = _finished(model, list(held.values()), cache, cautious=bool(parent))
+    model = _finished(model, list(held.values()), cache, parent)
     scores = {
         Path(name).resolve().name: evaluated(model, each, cache)[2] for name, each in held.items() if each
     }
@@ -103,6 +109,7 @@ def _begin_answerer(
         model = new_answerer(network, learned, glove, cache)
     lessons, checks = (Lessons(each, model.vocabulary, cache, model.attends) for each in (learned, held))
     _say_left_out(len(learned) - len(lessons))
+    _say_unlisted([*learned, *held], model.vocabulary.answer_numbers)
     return model, Rehearsal(lessons, old, model, cache) if parent else lessons, checks
 
 
@@ -129,15 +136,30 @@ def _say_left_out(count: int) -> None:
         print(f"{count:,} training questions are left out: their answer is rare or empty.", file=sys.stderr)
 
 
-def _finished(model: Model, held: Sequence[Sequence[Example]], cache: FeatureCache, cautious: bool) -> Model:
-    """Calibrated as it will be loaded, after rounding to 8 bits."""
+def _say_unlisted(examples: Sequence[Example], listed: Container[str]) -> None:
+    counts = Counter(commonest(example.answers) for example in examples)
+    if unlisted := [answer for answer, _ in counts.most_common() if answer and answer not in listed]:
+        named = one_line(", ".join(unlisted[:NAMED])) + ", and more" * (len(unlisted) > NAMED)
+        print(
+            f"It will never give {len(unlisted):,} of the answers, as they are too rare or all their photos "
+            f"are held out for calibration: {named}. Add photos of any that matter.",
+            file=sys.stderr,
+        )
+
+
+def _finished(
+    model: Model, held: Sequence[Sequence[Example]], cache: FeatureCache, parent: Bundle | None
+) -> Model:
+    """Calibrated as it will be loaded, after rounding to 8 bits, and no bolder than its parent."""
     for layer in list(model.network.modules()):
         if parametrize.is_parametrized(layer):
             parametrize.remove_parametrizations(layer, "weight")
     model.network.load_state_dict(from_bytes(to_bytes(model.network.state_dict())))
     if isinstance(model, Answerer):
-        return calibrated(model, held, cache, cautious)
+        return calibrated(model, held, cache, cautious=bool(parent))
     calibrate_choice(model, list(chain(*held)), cache)
+    if parent and TASKS[parent.role] == model.network.task:
+        model.network.gamma.clamp_(max=load_matcher(parent, cache.device).network.gamma)
     return model
 
 

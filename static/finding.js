@@ -50,14 +50,15 @@ function list(photos) {
   control("stale").hidden = !photos.some(isStale);
 }
 
-// Two if the question asked was the same too.
+// Two if the question asked was the same too. A yes, a no or a count means nothing without that.
 function wordMatch({ answers }, question, answer) {
   const wanted = wordsOf(answer).filter((word) => !ARTICLES.includes(word));
   const matches = answers.filter(({ correction, findable }) => {
     const words = wordsOf(`${correction} ${findable}`);
     return wanted.length && wanted.every((word) => words.includes(word));
   });
-  return matches.some((each) => `${wordsOf(each.question)}` === `${wordsOf(question)}`) ? 2 : Math.sign(matches.length);
+  if (matches.some((each) => `${wordsOf(each.question)}` === `${wordsOf(question)}`)) return 2;
+  return /^(yes|no|none|\d\d?)$/.test(wanted.join(" ")) ? 0 : Math.sign(matches.length);
 }
 
 control("finding").addEventListener("submit", (event) => {

@@ -9,6 +9,7 @@ from tqdm import tqdm
 from model.datasets import read_photo, read_votes
 from model.evaluation import Evaluated, percent, score_verdicts
 from model.example import Example
+from model.manifest import Bundle
 from model.pipeline import Pipeline
 from model.result import Json, Result
 from model.scoring import accuracy
@@ -18,8 +19,12 @@ from model.study.notes import Notes
 from model.text import UNANSWERABLE, normalise
 
 
-def evaluate_pipeline(settings: Settings, folder: Path, examples: Sequence[Example]) -> Evaluated:
+def evaluate_pipeline(
+    settings: Settings, folder: Path, examples: Sequence[Example], answerer: Bundle | None = None
+) -> Evaluated:
     votes, pipeline = read_votes(folder), Pipeline(settings)
+    if answerer:
+        pipeline.glance.serve(answerer)
     results, notes = [], []
     last = None
     for example in tqdm(examples, "Answering", unit=" questions"):

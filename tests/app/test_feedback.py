@@ -47,12 +47,14 @@ def test_a_donation_outlives_its_photo_and_a_withdrawal_erases_it(answered):
     assert not any(trace in donations.path.read_bytes() for trace in (b"Marker", picture[1000:1032]))
 
 
-def test_a_guess_that_was_never_said_is_not_taken_as_agreed(answered):
+@pytest.mark.parametrize(("fault", "answer"), [("dark", "unanswerable"), ("", "")])
+def test_agreeing_with_cannot_tell_blames_only_a_faulty_photo(answered, fault, answer):
     client, address, donations = answered(
         Result("done", "ball", 0.1, "cannot_tell", "I can't tell.", "glance")
     )
+    client.application.extensions["seesay"].store.learn(address.split("/")[4][:32], {"fault": fault})
     client.post(address, json={"right": True, "donate": True})
-    assert donations.all()[0].answer == "unanswerable"
+    assert donations.all()[0].answer == answer
 
 
 def test_a_full_store_refuses_and_says_so(answered):

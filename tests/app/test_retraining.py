@@ -8,20 +8,24 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from threading import Event
+from unittest.mock import DEFAULT, Mock
 
 import pytest
 import torch
+from click.testing import CliRunner
 from PIL import Image, ImageDraw
 
 from app import ROOT
+from app.cli import seesay
 from benchmarks.server import Client, serving
-from model.bundle import load_answerer, recalibrated
+from model.bundle import load_answerer, load_matcher, recalibrated
 from model.glance import Glance
 from model.manifest import SHIPPED, read_bundle
 from model.photo import decode
 from model.retraining.donations import Donations
 from model.retraining.live import live_bundle, put_live, roll_back
 from model.settings import Settings
+from model.sheets import as_csv
 from tests.commands import run
 from tests.data_sets import write_vqa
 from tests.pictures import quarters, saved, scene
@@ -152,6 +156,35 @@ def test_a_worker_with_another_disk_follows_and_outlasts_an_emptied_redis(home, 
     roll_back(home), roll_back(home)
     publish(redis, home)
     assert looked() is None
+
+
+def test_a_worker_that_lacked_the_memory_to_change_over_tries_again(home, redis, monkeypatch):
+    glance = Glance(Settings())
+    put_live(home, bundle := read_bundle("bow"))
+    publish(redis, home)
+    monkeypatch.setattr("worker.following.RETRY_SECONDS", 0)
+    monkeypatch.setattr(glance, "serve", Mock(wraps=glance.serve, side_effect=[MemoryError, DEFAULT]))
+    follower = Follower(redis, glance, Settings())
+    for _ in range(3):
+        follower.catch_up()
+    assert (glance.serving["glance"], glance.serve.call_count) == (bundle.id, 2)
+
+
+def test_fine_tuning_names_the_answers_that_it_cannot_give(tmp_path):
+    for number in range(20):
+        (tmp_path / f"{number}.jpg").write_bytes(trinket(number)[0])
+    rows = [(f"{number}.jpg", WHOSE, each) for number in range(20) for each in ("zorbly", f"own{number}")]
+    (tmp_path / "train.csv").write_bytes(as_csv(rows))
+    said = CliRunner().invoke(seesay, "model train . --from bow --out tuned --epochs 1").stderr
+    listed = load_answerer(read_bundle("tuned"), "", torch.device("cpu")).vocabulary.answers
+    assert set() < set(re.findall(r"own\d+", said)) == {answer for *_, answer in rows} - set(listed)
+
+
+def test_a_fine_tuned_choice_is_no_bolder_than_its_parent(tmp_path):
+    data = write_vqa(tmp_path / "data", "train", range(30))
+    run("model", "train", data, "--from", "choice", "--out", "tuned")
+    tuned, parent = (load_matcher(read_bundle(name), torch.device("cpu")) for name in ("tuned", "choice"))
+    assert tuned.network.gamma <= parent.network.gamma
 
 
 def test_review_needs_an_answer_and_prints_text_as_text(home):

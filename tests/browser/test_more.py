@@ -85,6 +85,21 @@ def test_a_kept_photo_is_found_by_its_answers_or_its_look(visit):
     expect(page.get_by_role("article")).to_have_count(1)
 
 
+def test_a_count_finds_a_kept_photo_only_with_its_question(visit):
+    page = with_answer(visit())
+    page.get_by_text("Was this right?").click()
+    page.get_by_label("Wrong", exact=True).check()
+    page.get_by_label("The right answer").fill("2")
+    button(page, "Send").click()
+    expect_said(page, PAGE["marked"])
+    keep(page)
+    follow(page, "Your photos")
+    for question, said in (("How many dogs?", "found_by_look"), ("What is this?", "found_by_words")):
+        page.locator("#question").fill(question)
+        find(page, "2")
+        expect_said(page, PAGE[said].format(1))
+
+
 def test_a_photo_kept_under_another_model_is_updated_only_when_asked(visit):
     page = with_photo(visit(), BALL)
     page.route("**/vector", lambda route: route.fulfill(json={"model": "older", "vector": [1]}), times=1)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from model.calibrating import fit_sure_from, fit_temperature, fit_weights
+from model.calibrating import fit_sure_from, fit_temperature, fit_weights, lowered
 from model.calibration import Calibration, Guess
 
 
@@ -18,6 +18,12 @@ def test_confidence_becomes_the_share_right_for_each_kind_of_answer():
     right = [True] * 600 + [False] * 400 + [True] * 800 + [False] * 200
     calibration = Calibration(weights=fit_weights([yes] * 1000 + [cat] * 1000, right))
     assert [calibration.confidence(guess) for guess in (yes, cat)] == pytest.approx([0.6, 0.8], abs=0.01)
+
+
+def test_confidence_is_lowered_for_a_small_data_set_beside_a_large_one():
+    cat, right = Guess("cat", 0.9, 0, 0), [True] * 3600 + [False] * 400 + [True] * 25 + [False] * 25
+    weights = lowered([cat] * 4050, right, [0] * 4000 + [1] * 50, Calibration.weights)
+    assert Calibration(weights=weights).confidence(cat) == pytest.approx(0.57, abs=0.02)
 
 
 def sure_from(*groups):

@@ -1,6 +1,6 @@
 import json
 import shutil
-from unittest.mock import Mock
+from unittest.mock import Mock, create_autospec
 
 import numpy as np
 import pytest
@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from app.cli import seesay
 from benchmarks.cards import label, photographed
+from model.glance import Glance
 from model.manifest import SHIPPED, Bundle, read_bundle
 from model.photo import as_picture
 from model.problem import Problem
@@ -40,7 +41,10 @@ def test_a_fit_is_out_of_fold_resumes_and_can_be_evaluated(tmp_path, monkeypatch
     assert load_fitted(str(tmp_path / "first")).phrases
 
     plot = tmp_path / "risk.svg"
-    scores = json.loads(run("evaluate", data, "--model", tmp_path / "first", "--plot", plot, "--json"))
+    monkeypatch.setattr(Glance, "serve", serve := create_autospec(Glance.serve, side_effect=Glance.serve))
+    options = ["--model", tmp_path / "first", "--glance", "bow", "--plot", plot, "--json"]
+    scores = json.loads(run("evaluate", data, *options))
+    assert serve.call_args.args[1].manifest.network == "bow"
     assert scores["colours"] == {"answerable_questions": 3, "accuracy": 100}
     assert scores["verdicts"]["sure"]["count"] == 0  # Twelve questions cannot earn it.
     assert "Coverage" in plot.read_text()
