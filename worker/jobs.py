@@ -4,7 +4,7 @@ import faulthandler
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, wraps
 from threading import Lock
 
@@ -25,6 +25,8 @@ Job = Callable[[str], None]
 
 holds: set[Hold] = set()
 """This worker's, for its pulse to renew."""
+door = Lock()
+"""Lanes pass through it to take a hold."""
 stuck_seconds = 0
 """In a worker's own process, how long work may go without a step."""
 last_steps: dict[object, float] = {}
@@ -48,17 +50,32 @@ def on_photo(work: Job) -> Job:
     @wraps(work)
     def job(photo: str) -> None:
         with contained(work.__name__):
-            if hold := line().hold(work.__name__, photo):
-                holds.add(hold)
-                try:
+            with _holding(work.__name__, photo) as hold:
+                if hold:
                     with contained(work.__name__), timed(), suppress(Unwanted, Refusal):
                         work(photo)
-                finally:
-                    holds.discard(hold)
-                line().release(hold)
+                    line().release(hold)
             line().advance(photo)
 
     return job
+
+
+@contextmanager
+def _holding(job: str, photo: str) -> Iterator[Hold | None]:
+    """A crash counts against every photo that the worker holds, so after one a photo is held alone."""
+    with ExitStack() as shut:
+        shut.enter_context(door)
+        suspect = line().has_crashed(photo)
+        while suspect and holds:
+            time.sleep(0.01)
+        if hold := line().hold(job, photo):
+            holds.add(hold)
+        if not suspect:
+            shut.close()
+        try:
+            yield hold
+        finally:
+            holds.discard(hold)
 
 
 def as_errand(work: Callable[[bytes], Json]) -> Job:

@@ -56,6 +56,9 @@ class Line:
         hold = Hold(photo, job, secrets.token_hex(8))
         return hold if self._hold(keys_of(photo), [job, hold.holder, HOLD_SECONDS]) else None
 
+    def has_crashed(self, photo: str) -> bool:
+        return any(self.store.known(photo, "crashes:glance", "crashes:study"))
+
     def renew(self, hold: Hold) -> None:
         self._renew(keys_of(hold.photo), [hold.job, hold.holder, HOLD_SECONDS])
 

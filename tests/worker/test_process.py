@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import copy_context
+from threading import Barrier, BrokenBarrierError
 from types import SimpleNamespace
 
 import pytest
@@ -111,6 +112,24 @@ def test_lanes_answer_side_by_side_each_their_own_and_stop(eventually):
         own.kill()
         worker.terminate()
         eventually(lambda: not worker.is_running())
+
+
+@pytest.mark.parametrize("crashed", [False, True])
+def test_after_a_crash_lanes_take_its_photos_one_at_a_time(store, crashed):
+    photos, together, met = [asked(store).photo for _ in range(2)], Barrier(2), []
+    store.learn(photos[0], {"crashes:study": "1"} if crashed else {"state": "queued"})
+
+    @jobs.on_photo
+    def glance_at(photo):
+        try:
+            together.wait(0.5 if crashed else 60)
+            met.append(True)
+        except BrokenBarrierError:
+            met.append(False)
+
+    with ThreadPoolExecutor(2) as lanes:
+        list(lanes.map(glance_at, photos))
+    assert met == [not crashed] * 2
 
 
 def test_a_busy_lane_does_not_hide_one_that_is_stuck(monkeypatch):
