@@ -1,16 +1,15 @@
 """The processes that the launcher starts, and ends again."""
 
-import ctypes
 import os
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-PR_SET_PDEATHSIG = 1
+from model.orphans import end_with_parent
+
 STOP_SECONDS = 5
 SETTLED_SECONDS = 10
 LONGEST_PAUSE = 30
@@ -53,7 +52,7 @@ class Child:
             cwd=self.folder,
             pass_fds=self.files,
             start_new_session=True,
-            preexec_fn=_end_with_parent if sys.platform == "linux" else None,
+            preexec_fn=end_with_parent,
         )
 
     @property
@@ -74,7 +73,3 @@ class Child:
 
     def __exit__(self, *_error: object) -> None:
         self.stop()
-
-
-def _end_with_parent() -> None:
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)

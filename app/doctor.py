@@ -13,6 +13,7 @@ from redis import RedisError
 
 from app.embedded_redis import running_urls, server_program
 from model import hub
+from model.derived import shelf
 from model.manifest import read_bundle
 from model.problem import FULL_DISK, Problem, advice_for
 from model.retraining.live import ROLES, copy_of, live_bundle, read_history
@@ -47,6 +48,7 @@ def _checks(settings: Settings) -> Iterator[tuple[str, Callable[[], str]]]:
     else:
         yield "Redis", lambda: f"Seesay is not running here. `seesay serve` will start {server_program()}."
     yield "Data folder", partial(_home, settings.home)
+    yield "Prepared models", lambda: _home(shelf())
     yield "Bundles", partial(_bundles, settings)
     names = [hub.VGG]
     if settings.study is not False:
@@ -65,6 +67,9 @@ def _redis(settings: Settings) -> str:
         raise Problem("It is full, so uploads are refused. Raise SEESAY_MAX_MEGABYTES.")
     if not settings.redis_may_save and redis.slowlog_len():
         raise Problem("Its slow log keeps parts of questions. Start it with --slowlog-max-len 0.")
+    logs = redis.config_get("commandlog-large-*-max-len") if not settings.redis_may_save else {}
+    if options := [f"--{name} 0" for name, length in sorted(logs.items()) if int(length)]:
+        raise Problem(f"Its command log keeps parts of photos. Start it with {' '.join(options)}.")
     return f"Version {about['redis_version']}, using {about['used_memory'] / 1e6:,.0f} MB."
 
 

@@ -116,7 +116,7 @@ def capacity(folder: Path | None) -> None:
 
 @main.command()
 @FOLDER
-@click.option("--rate", default=10, show_default=True, help="Photos a second: far above the capacity.")
+@click.option("--rate", default=15, show_default=True, help="Photos a second: ten times the capacity.")
 @click.option("--seconds", default=30, show_default=True)
 def overload(folder: Path | None, rate: int, seconds: int) -> None:
     """A crowd, and then one client, send far too much, while one more person asks politely."""

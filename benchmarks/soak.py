@@ -16,6 +16,9 @@ from benchmarks.server import serving
 
 VICTIMS = ["study", "glance", "study", "web", "study", "glance", "redis"]
 EVERY_SECONDS = 30
+RECOVERY_SECONDS = 15
+LEVEL = 1.1
+"""The most that memory may be in the second half, against the first."""
 
 
 def _busiest(processes: list[psutil.Process]) -> psutil.Process:
@@ -40,6 +43,9 @@ def main(minutes: int) -> None:
     click.echo(f"Megabytes before each kill: {memory}")
     if not record.is_clean:
         raise click.ClickException("A question was lost, or answered twice or wrongly.")
+    early, late = map(np.median, np.array_split(memory, 2))
+    if worst > RECOVERY_SECONDS or late > LEVEL * early:
+        raise click.ClickException(f"A question took over {RECOVERY_SECONDS} seconds, or memory grew.")
 
 
 if __name__ == "__main__":

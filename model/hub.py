@@ -1,19 +1,17 @@
 """Pretrained weights from the Hugging Face hub, kept in its standard cache."""
 
 import hashlib
-import os
-import shutil
+import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
-from huggingface_hub import cached_assets_path, hf_hub_download, snapshot_download, try_to_load_from_cache
+from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 from safetensors import SafetensorError, safe_open
 
+from model.derived import derived, shelf
 from model.problem import Problem, advice_for
-from model.settings import read_settings
 
 VGG = "timm/vgg16.tv_in1k"
 WEIGHTS = "model.safetensors"
@@ -54,18 +52,20 @@ def downloaded(name: str) -> Path | None:
 
 
 def check_whole(folder: Path) -> None:
-    for path in folder.glob("*.safetensors"):
+    for path in (*folder.glob("*.safetensors"), *folder.glob("*.json")):
         try:
-            with safe_open(path, "numpy"):
-                pass
-        except (SafetensorError, OSError) as error:
+            if path.suffix == ".json":
+                json.loads(path.read_bytes())
+            else:
+                safe_open(path, "numpy")
+        except (SafetensorError, OSError, ValueError) as error:
             raise Problem(f"{path} is cut off or damaged. {start_afresh(path)}") from error
 
 
 def start_afresh(path: Path) -> str:
     """A file in the hub's cache is a link, and deleting only that would bring back the same bytes."""
-    if path.is_relative_to(_shelf()):
-        return f"Delete {_shelf()}, and Seesay will make it again."
+    if path.is_relative_to(shelf()):
+        return f"Delete {shelf()}, and Seesay will make it again."
     whole = next((parent for parent in path.parents if parent.name.startswith("models--")), None)
     return f"Delete {whole}, and Seesay will download it again." if whole else "Copy the model there again."
 
@@ -109,28 +109,3 @@ def digest(path: Path) -> str:
 
 def model_digest(folder: Path) -> str:
     return "".join(map(digest, sorted(folder.glob("*.safetensors"))))
-
-
-def derived(kind: str, source: object, write: Callable[[Path], None]) -> Path:
-    """A folder made from a model, once for each `source`, and kept beside the hub's cache."""
-    folder = _shelf() / f"{kind}-{hashlib.sha256(repr(source).encode()).hexdigest()[:16]}"
-    if not folder.exists():
-        with FileLock(folder.with_suffix(".lock")):  # Workers start together.
-            if not folder.exists():
-                shutil.rmtree(draft := folder.with_suffix(".part"), ignore_errors=True)
-                draft.mkdir()
-                write(draft)
-                for path in draft.iterdir():
-                    with path.open("rb") as file:
-                        os.fsync(file)
-                draft.rename(folder)
-    return folder
-
-
-def _shelf() -> Path:
-    """The data folder stands in for a cache that is mounted read-only."""
-    with suppress(OSError, ValueError):
-        if os.access(shelf := cached_assets_path("seesay"), os.W_OK):
-            return shelf
-    (shelf := read_settings().home / "derived").mkdir(parents=True, exist_ok=True)
-    return shelf

@@ -1,6 +1,7 @@
 """The errors that an admin sees."""
 
 import errno
+import re
 import sqlite3
 
 import click
@@ -11,6 +12,7 @@ from model.terminal import inert
 FULL_DISK = "The disk is full. Free some space, or move SEESAY_HOME or HF_HOME, then try again."
 FULL_GPU = "The GPU is out of memory. Run fewer workers or other programs on it, or set SEESAY_DEVICE=cpu."
 FULL_MEMORY = "This machine is out of memory. Run fewer workers on it, or use --no-study."
+NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
 
 
 class Problem(click.ClickException):
@@ -21,13 +23,17 @@ class Problem(click.ClickException):
 
 
 def advice_for(error: BaseException) -> str | None:
-    """If something has run out. torch's errors are known by their words, as the web part has no torch."""
+    """If something has run out. Native libraries' errors are known by their words, as few have a class."""
     words = str(error) if isinstance(error, RuntimeError) else ""
     if "out of memory" in words or "ALLOC_FAILED" in words:
         return FULL_GPU
-    if isinstance(error, MemoryError) or "can't allocate memory" in words:
+    if isinstance(error, MemoryError) or re.search(
+        "can't allocate memory|Failed to allocate|bad_alloc", words
+    ):
         return FULL_MEMORY
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if isinstance(error, OSError) and error.errno in NO_SPACE:
+        return FULL_DISK
+    if any(f"(os error {number})" in str(error) for number in NO_SPACE):  # safetensors and tokenizers
         return FULL_DISK
     return FULL_DISK if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL else None
 

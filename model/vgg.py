@@ -12,6 +12,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from model import hub
+from model.derived import derived
 from model.device import cpu_has
 from model.faults import find_fault
 from model.photo import Pixels
@@ -155,7 +156,7 @@ class SparseDense(nn.Module):
         def write(out: Path) -> None:
             save_file({"rows": layer.weight.half().t().contiguous()}, out / hub.WEIGHTS)
 
-        path = hub.derived("dense", source, write) / hub.WEIGHTS
+        path = derived("dense", source, write) / hub.WEIGHTS
         with hub.loading(path, "a layer of VGG-16"):
             self.rows = load_file(path)["rows"]  # Mapped, so workers share it.
         self.bias = layer.bias.clone()

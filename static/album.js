@@ -16,7 +16,7 @@ const tools = document.querySelectorAll(".tools");
 const KEEP_MS = 1000 * form.dataset.keepSeconds;
 const SHARED_PIXELS = 4e6;
 
-export const album = { photos: [], awaited: false, pending: null, usedAt: Date.now(), forSharing: null };
+export const album = { photos: [], awaited: false, pending: null, sent: null, usedAt: Date.now(), forSharing: null };
 
 export const current = () => album.photos.at(-1);
 export const hasExpired = ({ usedAt } = album) => Date.now() - usedAt > KEEP_MS;
@@ -26,7 +26,8 @@ export function save({ used = false } = {}) {
   if (used || !current()) album.usedAt = Date.now();
   const ids = album.photos.map(({ id }) => id).filter(Boolean);
   const awaited = album.awaited || Boolean(current() && !current().id);
-  const [question, { pending, usedAt }] = [form.question.value, album];
+  const { pending, sent, usedAt } = album;
+  const question = pending && form.question.value === sent ? "" : form.question.value;
   keep("album", ids.length || awaited || question ? { ids, awaited, question, pending, usedAt } : null);
 }
 

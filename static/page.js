@@ -67,7 +67,7 @@ async function answer(question, turn, page = 0, options = []) {
   const typed = box.value;
   try {
     if (!photo) throw new Error(sentences.no_photo);
-    [lastQuestion, lastOptions] = [asked, options];
+    [lastQuestion, lastOptions, album.sent] = [asked, options, question];
     turn.remind(waiting);
     const id = await photo.ask(fuller ? sentences.detailed_question : asked, options, turn);
     await follow(photo, conversation.titled(asked, options), id, turn, page);

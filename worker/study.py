@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 from contextlib import suppress
 from functools import cache, partial
 from threading import Lock
@@ -13,6 +14,8 @@ from redis import RedisError
 
 from model.problem import Problem
 from model.result import Json
+from model.secrecy import for_the_log
+from model.sentences import Refusal
 from model.settings import read_settings
 from model.steps import step, watching
 from model.study.asking import REMEMBERED, Turn
@@ -49,8 +52,8 @@ def load_hearing() -> None:
     try:
         with hearing_lock:
             hearing()
-    except Problem as problem:
-        print(f"Voice will not work. {problem}", file=sys.stderr, flush=True)
+    except Exception as error:
+        print(f"Voice will not work. {for_the_log(error)}", file=sys.stderr, flush=True)
 
 
 @on_photo
@@ -71,10 +74,15 @@ def study_question(photo: str) -> None:
 
 @as_errand
 def hear(recording: bytes) -> Json:
+    deadline = time.monotonic() + line().store.settings.answer_seconds  # Its sender waits no longer.
     while not hearing_lock.acquire(timeout=1):
         step()  # Waiting for it to load is not being stuck.
+        if time.monotonic() > deadline:
+            raise Refusal("not_heard")
     try:
         return {"text": hearing().transcribe(recording)}
+    except Problem:
+        raise Refusal("no_voice") from None
     finally:
         hearing_lock.release()
 

@@ -15,6 +15,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor, TextIterato
 
 from model import hub
 from model.device import fastest_dtype
+from model.secrecy import forgetful
 from model.steps import step
 from model.study.chat import as_words
 
@@ -42,6 +43,7 @@ class LocalChat:
     def __init__(self, folder: Path, device: torch.device) -> None:
         self.processor, self.network = load_pretrained(folder, fastest_dtype(device))
         self.network.to(device).get_decoder().register_forward_pre_hook(lambda *_: step())
+        forgetful(self.processor.tokenizer.backend_tokenizer)
         self.writer = ThreadPoolExecutor(1)
 
     def reply(self, picture: Image.Image, request: str, most_tokens: int) -> Generator[str, None, None]:

@@ -46,6 +46,23 @@ def test_it_starts_offline_and_leaves_no_process_behind(server, eventually, stop
         eventually(lambda: not running(family))
 
 
+def test_a_killed_worker_takes_the_conversion_of_its_model_with_it(redis_url, tmp_path, eventually):
+    variables = os.environ | {
+        "REDIS_URL": redis_url,
+        "HF_ASSETS_CACHE": str(tmp_path),
+        "SEESAY_DEVICE": "cpu",
+    }
+    with psutil.Popen([SEESAY, "worker", "study"], env=variables) as worker:
+        try:
+            converters = eventually(
+                lambda: [each for each in running(worker.children()) if "converting" in str(each.cmdline())]
+            )
+        finally:
+            worker.kill()
+    eventually(lambda: not running(converters))
+    assert not list(tmp_path.rglob("network"))
+
+
 def scanned(printed):
     """The QR code as a dark terminal shows it, two rows to a character."""
     rows = [row for row in printed.splitlines() if row and set(row) <= set("█▀▄ ")]

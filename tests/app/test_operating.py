@@ -64,7 +64,7 @@ def test_the_doctor_says_how_to_mend_each_thing(redis_url, redis, tmp_path):
     (cache / "refs/main").write_text("abc")
     variables = {"HF_HUB_CACHE": str(cache.parent), "SEESAY_DEVICE": "cuda", "CUDA_VISIBLE_DEVICES": ""}
     status, said = doctor(REDIS_URL=redis_url, SEESAY_MODEL="jeopardy", SEESAY_HOME=os.devnull, **variables)
-    assert (status, [name for name in said if "OK" in said[name]]) == (1, ["Redis"])
+    assert (status, [name for name in said if "OK" in said[name]]) == (1, ["Redis", "Prepared models"])
     assert "seesay worker glance" in said["Workers"]
     assert f"Delete {cache}" in said[hub.VGG]
     assert "not downloaded" in said[Settings().listener]
@@ -82,6 +82,8 @@ def test_a_half_downloaded_model_is_explained(tmp_path, missing):
     (tmp_path / missing).write_bytes(start)
     with pytest.raises(Problem, match="cut short"):
         Hearing(str(tmp_path), torch.device("cpu"))
+    with pytest.raises(Problem, match=f"{missing} is cut off"):  # As a worker starts, and for the doctor.
+        hub.check_whole(tmp_path)
 
 
 def test_a_full_gpu_is_explained(tmp_path, monkeypatch):

@@ -181,3 +181,14 @@ def test_guessing_ahead_changes_how_many_passes_it_takes_and_not_the_words(decod
 
 def test_a_phrase_must_come_from_two_descriptions():
     assert fit_phrases([(1, 2, 3, 4, 3, 4), (1, 2, 5)]) == {(1,): 2}
+
+
+def test_the_cpu_runtime_keeps_nothing_of_its_last_call(study):
+    if study.device.type != "cpu":
+        pytest.skip("needs the CPU's runtime")
+    reasoner = study.proposer.reasoner
+    assert reasoner.remember(reasoner.see(SOUP), "A secret").any()
+    for network in (reasoner.eye, reasoner.decoder):
+        assert not any(each.data.any() for each in network.request.output_tensors)
+        for held, example in zip(network.request.input_tensors, network.example, strict=True):
+            assert np.array_equal(held.data[0], example)

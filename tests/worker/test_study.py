@@ -5,6 +5,7 @@ from rq.serializers import JSONSerializer
 
 from benchmarks.cards import label, photographed
 from model.photo import decode
+from model.problem import Problem
 from model.result import Result, failure
 from model.study.smol.reasoner import Reasoner
 from tests.pictures import saved
@@ -118,3 +119,10 @@ def test_deleting_stops_the_work_and_empties_the_cache(study, redis, store, work
     assert (len(pieces), redis.keys("seesay:[pe]*"), photo in jobs.scenes) == (1, [], True)
     jobs.forget_gone()
     assert photo not in jobs.scenes
+
+
+def test_a_listener_that_does_not_load_is_said_not_to_work(line, redis, monkeypatch):
+    monkeypatch.setattr(jobs, "hearing", Mock(side_effect=Problem("It is cut short.")))
+    redis.set("seesay:errand:mine", b"sound")
+    jobs.hear("mine")
+    assert redis.lpop("seesay:reply:mine") == b'{"refusal": "no_voice"}'

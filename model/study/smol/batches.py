@@ -36,9 +36,10 @@ class Graph:
         for place, each in zip(self.inputs, inputs, strict=True):
             place.copy_(each)
         self.graph.replay()
-        for place in self.inputs:
+        outputs = [each.clone() for each in self.outputs]
+        for place in (*self.inputs, *self.outputs):
             place.zero_()  # The photo may be deleted.
-        return self.outputs
+        return outputs
 
 
 class Shared:

@@ -17,8 +17,10 @@ import torch
 from torch import Tensor
 
 from model import hub
+from model.derived import derived
 from model.device import cpu_has
-from model.problem import Problem
+from model.orphans import end_with_parent
+from model.problem import Problem, advice_for
 from model.study.smol.networks import Network
 
 GROUP = 64
@@ -47,17 +49,17 @@ class Compiled:
         def write(out: Path) -> None:
             print(f"Preparing SmolVLM's {name}. This happens once.", file=sys.stderr, flush=True)
             command = [sys.executable, "-P", "-m", "model.study.smol.converting"]
-            if subprocess.run(
-                command, input=pickle.dumps((load, example, options, out / "network"))
-            ).returncode:
+            task = pickle.dumps((load, example, options, out / "network"))
+            if subprocess.run(command, input=task, preexec_fn=end_with_parent).returncode:
                 raise Problem(
                     f"Could not prepare the reasoner. Any reason is above. It needs "
                     f"4 GB of memory, and 1 GB free in {out.parent}."
                 )
 
         cpu = (openvino.Core().get_property("CPU", "FULL_DEVICE_NAME"), cpu_has("avx512_f"), sums, group)
-        self.folder = hub.derived(name, (source, openvino.__version__, cpu), write)
+        self.folder = derived(name, (source, openvino.__version__, cpu), write)
         self.options, self.example, self.turn = options, example, Lock()
+        self.blanks = dict(enumerate(openvino.Tensor(each[None].numpy()) for each in example))
 
     def start(self) -> "Compiled":
         core, folder = openvino.Core(), self.folder
@@ -67,7 +69,9 @@ class Compiled:
             content = openvino.Tensor(np.frombuffer(self.stored, np.uint8), shared_memory=True)
             self.request = core.import_model(content, "CPU", self.options).create_infer_request()
         except (OSError, RuntimeError, ValueError) as error:
-            raise Problem(f"{folder} does not load. {hub.start_afresh(folder)}") from error
+            raise Problem(
+                advice_for(error) or f"{folder} does not load. {hub.start_afresh(folder)}"
+            ) from error
         # The first run rearranges the weights, and the stored ones can then leave memory.
         self(*self.example)
         self.stored.madvise(mmap.MADV_DONTNEED)
@@ -77,4 +81,8 @@ class Compiled:
         arrays = [each[None].contiguous().numpy() for each in inputs]
         with self.turn:
             outputs = self.request.infer(arrays, share_inputs=True)
+            # The request would keep both until the next call, and the photo may be deleted before then.
+            self.request.set_input_tensors(self.blanks)
+            for kept in self.request.output_tensors:
+                kept.data.fill(0)
         return [torch.from_numpy(each[0]) for each in outputs.values()]

@@ -15,8 +15,10 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from model import hub
+from model.derived import derived
 from model.device import fastest_dtype
 from model.problem import Problem
+from model.secrecy import forgetful
 from model.study.smol.batches import Shared
 from model.study.smol.compiled import Compiled
 from model.study.smol.networks import Decoder, Eye
@@ -99,10 +101,10 @@ def _script(folder: Path) -> tuple[Script, Tokenizer]:
         (out / "script.json").write_bytes(to_json(script))
         processor.tokenizer.backend_tokenizer.save(str(out / "tokenizer.json"))
 
-    kept = hub.derived("script", _source(folder), write)
+    kept = derived("script", _source(folder), write)
     try:
         script = TypeAdapter(Script).validate_json((kept / "script.json").read_bytes())
-        return script, Tokenizer.from_buffer((kept / "tokenizer.json").read_bytes())
+        return script, forgetful(Tokenizer.from_buffer((kept / "tokenizer.json").read_bytes()))
     except (OSError, ValueError) as error:
         raise Problem(f"{kept} does not load. {hub.start_afresh(kept)}") from error
 

@@ -55,8 +55,7 @@ class Reasoner:
     def see(self, picture: Image.Image) -> Sight:
         step()
         square = picture.convert("RGB").resize((self.script.side,) * 2, Image.Resampling.LANCZOS)
-        tokens, gist = self.eye(pixels := torch.from_numpy(np.array(square)))
-        pixels.zero_()  # A runtime holds on to its last input, and the photo may be deleted.
+        tokens, gist = self.eye(torch.from_numpy(np.array(square)))
         return Sight(tokens.float().cpu(), gist.cpu())
 
     @torch.no_grad()
