@@ -20,6 +20,10 @@ PRINT_CHARACTERS = 80
 TOO_BLURRED = 1
 """The log odds of blur past which the model describes things that are not there."""
 
+OF_ALL = re.compile(
+    r"^(more|about)|\b(describe|description|this|it|photo|picture|image|see)"
+    r"( to me| for me| in \w* ?detail)?$"
+)
 OF_PRINT = re.compile(r"(?i)\b(reads?|says?|stat(es|ing)|titled|labell?ed|named|words?|dated|priced)\b")
 OF_SAFETY = re.compile(
     r"(?i)\b(safe\w*|harmless|fresh|expir\w+|allerg\w+|\w+-free|free (of|from)"
@@ -39,11 +43,7 @@ def describe(ask: Ask, scene: Scene) -> Generator[str, None, None]:
     """Nothing, if none of the model's sentences may be said."""
     if scene.notes.blank or scene.notes.blur > TOO_BLURRED:
         return
-    request = DESCRIBE
-    if not re.search(
-        r"^(more|about)|\b(this|it|photo|picture|image|see)( to me| for me| in \w* ?detail)?$", ask.text
-    ):
-        request = f"{ask.text.capitalize()}. Give details."
+    request = DESCRIBE if OF_ALL.search(ask.text) else f"{ask.text.capitalize()}. Give details."
     said: list[str] = []
     with closing(scene.reply(request, MOST_TOKENS)) as pieces:
         for sentence in _sentences(pieces):

@@ -194,6 +194,7 @@ def test_a_description_has_no_confidence_and_quotes_the_print(ask, soup):
     own, _, quoted = result.spoken.partition("The largest print reads")
     assert "Tomato Soup" in quoted
     assert not any(sign.isdigit() for sign in own)
+    assert ask(soup, "Describe") == result  # As the page's button asks.
 
 
 @pytest.mark.parametrize(
