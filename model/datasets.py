@@ -40,7 +40,8 @@ def read_split(folder: Path, split: str, choices: bool = False) -> list[Example]
         ]
         # Any sheet that is not named for another split might hold rows that are wanted.
         others = [path for path in map(Path, sheets) if SPLITS.get(path.stem.lower(), split) != split]
-        if paths := [path for path in sheets if Path(path) not in others]:
+        # One with a column of splits may be named for either.
+        if paths := [path for path in sheets if Path(path) not in others] or sheets[:1]:
             return read_sheet(_only(paths), split, files, others)
         raise Problem(
             f"{folder} has no {split} split. Expected VQA's OpenEnded_mscoco_{split}*_questions.json, "

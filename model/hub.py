@@ -74,6 +74,8 @@ def start_afresh(path: Path) -> str:
 def loading(folder: Path, kind: str) -> Iterator[None]:
     try:
         yield
+    except ImportError as error:
+        raise Problem(f"{folder} needs a package that Seesay does not come with. {error}") from error
     except (OSError, ValueError, TypeError, SafetensorError) as error:
         cause = str(error).partition("\n")[0][:200]
         raise Problem(

@@ -21,8 +21,8 @@ ONE_IN = 5
 """Of the photos in a sheet that names no splits, how many are for validation."""
 NO_VALUE = re.compile(r"#[A-Z/0]+[!?]?|#+|Err:\d+|[Nn]/[Aa]|NaN")
 """What spreadsheets and pandas write in place of one."""
-CHANGED = re.compile(r"(?<![\w ])-\d|[^\d\s] -\d|\d,\d\d?(?!\d)|\w A$")
-"""Normalising drops a minus sign, a decimal comma, and the A of "vitamin A"."""
+CHANGED = re.compile(r"(?i)(^|\(|[^\d\s] )-[£$€.]?\d|\w[-+]$|\d,\d\d?(?!\d)|\w a\.?$|\bvitamin a\b")
+"""Normalising drops a sign, a decimal comma, and an A that is no article."""
 
 
 def read_sheet(

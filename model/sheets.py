@@ -28,9 +28,8 @@ def read_rows(path: Path) -> Iterator[Row]:
     """All but the blank ones."""
     readings = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=math.inf)
     decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
-    if decoded is None:
-        raise Problem(f"{path} is not text. Save it as CSV in UTF-8.")
-    text = str(decoded).removeprefix("\N{BYTE ORDER MARK}").replace("\0", "")
+    if decoded is None or "\0" in (text := str(decoded).removeprefix("\N{BYTE ORDER MARK}").rstrip("\0")):
+        raise Problem(f"{path} is not text, or is UTF-16 with no byte order mark. Save it as CSV in UTF-8.")
     if (
         decoded.encoding == "cp1252"
         and not text.isascii()

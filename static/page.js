@@ -73,12 +73,16 @@ async function answer(question, turn, page = 0, options = []) {
     await follow(photo, conversation.titled(asked, options), id, turn, page);
     if (box.value === typed && typed === question) box.value = "";
   } catch (error) {
-    // However it was asked, it can now be asked again with one press.
-    if (!turn.signal.aborted && !box.value && !options.length) box.value = question;
-    throw error;
+    failed(error, question, options, turn);
   } finally {
     if (photo === current()) photos.save({ used: true });
   }
+}
+
+// However it was asked, it can now be asked again with one press.
+function failed(error, question, options, { signal }) {
+  if (!signal.aborted && !box.value && !options.length) box.value = question;
+  throw error;
 }
 
 async function waiting() {
@@ -131,7 +135,9 @@ async function restore(turn) {
       const title = conversation.titled(question, options);
       [lastQuestion, lastOptions] = [question, options];
       if (id === saved.pending && !turn.signal.aborted) {
-        return follow(kept[number], title, id, turn, page).finally(() => photos.save());
+        return follow(kept[number], title, id, turn, page)
+          .catch((error) => failed(error, question, options, turn))
+          .finally(() => photos.save());
       }
       if (result.state === "done") conversation.finish(Object.assign(conversation.begin(kept[number], id, title, page), { mark }), result);
     }

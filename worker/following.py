@@ -1,6 +1,7 @@
 """Keeps a worker's glance serving the bundles that are published."""
 
 import json
+import math
 import sys
 import time
 from typing import Any
@@ -19,14 +20,14 @@ RETRY_SECONDS = 10
 class Follower:
     def __init__(self, redis: Any, glance: Glance, settings: Settings) -> None:
         self.redis, self.glance, self.settings = redis, glance, settings
-        self.changed = self.next_try = 0.0
+        self.changed, self.again = 0.0, math.inf
 
     def catch_up(self) -> None:
-        if float(self.redis.hget(LIVE, "changed") or 0) <= self.changed or time.monotonic() < self.next_try:
+        if float(self.redis.hget(LIVE, "changed") or 0) <= self.changed and time.monotonic() < self.again:
             return
         if not (fields := self.redis.hgetall(LIVE)):
             return
-        changed, ids = float(fields[b"changed"]), json.loads(fields[b"ids"])
+        self.changed, self.again, ids = float(fields[b"changed"]), math.inf, json.loads(fields[b"ids"])
         for role in ROLES:
             files = {name.decode().removeprefix(f"{role}/"): file for name, file in fields.items()}
             try:
@@ -39,7 +40,6 @@ class Follower:
                     self.glance.serve(bundle.serving(role))
                     print(f"The {role} is now {bundle.id}.", file=sys.stderr, flush=True)
             except (Problem, RuntimeError, MemoryError) as error:
-                print(f"{error} The {role} stays as it was.", file=sys.stderr, flush=True)
-                if not isinstance(error, Problem) or advice_for(error.__cause__ or error):
-                    changed, self.next_try = self.changed, time.monotonic() + RETRY_SECONDS
-        self.changed = changed
+                if advice := advice_for(error.__cause__ or error):
+                    self.again = time.monotonic() + RETRY_SECONDS
+                print(f"{advice or error} The {role} stays as it was.", file=sys.stderr, flush=True)

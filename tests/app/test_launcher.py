@@ -6,6 +6,7 @@ import socket
 import ssl
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,8 @@ from app import ROOT
 from app.certificate import certificate
 from app.embedded_redis import embedded_redis
 from benchmarks.server import SEESAY, Client, serving
+from model import hub
+from model.settings import Settings
 from tests.pictures import saved, scene
 
 BALL = saved(scene())
@@ -47,6 +50,11 @@ def test_it_starts_offline_and_leaves_no_process_behind(server, eventually, stop
 
 
 def test_a_killed_worker_takes_the_conversion_of_its_model_with_it(redis_url, tmp_path, eventually):
+    def has_weights(child):
+        with suppress(psutil.Error):
+            return any(each.path.startswith(str(weights)) for each in child.memory_maps())
+
+    weights = (hub.fetch_model(Settings().reasoner) / hub.WEIGHTS).resolve()
     variables = os.environ | {
         "REDIS_URL": redis_url,
         "HF_ASSETS_CACHE": str(tmp_path),
@@ -54,9 +62,7 @@ def test_a_killed_worker_takes_the_conversion_of_its_model_with_it(redis_url, tm
     }
     with psutil.Popen([SEESAY, "worker", "study"], env=variables) as worker:
         try:
-            converters = eventually(
-                lambda: [each for each in running(worker.children()) if "converting" in str(each.cmdline())]
-            )
+            converters = eventually(lambda: list(filter(has_weights, worker.children())))
         finally:
             worker.kill()
     eventually(lambda: not running(converters))

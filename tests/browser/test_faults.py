@@ -63,11 +63,15 @@ def test_an_answer_that_was_on_its_way_is_announced_after_a_reload(visit):
 
 def test_a_question_that_was_sent_is_not_kept_on_the_device(visit):
     page = with_photo(visit())
-    page.route("**/events", lambda _: None)
+    page.route("**/api/v1/questions/**", lambda _: None)
     page.get_by_label("Your question").fill("Is this Marker's?")
     with page.expect_request("**/events"):
         page.keyboard.press("Enter")
     assert "Marker" not in page.evaluate("JSON.stringify(localStorage)")
+    stream = 'event: failed\ndata: {"state": "failed", "spoken": "Send it again."}\n\n'
+    page.route("**/events", lambda route: route.fulfill(body=stream, content_type="text/event-stream"))
+    page.reload()
+    expect(page.get_by_label("Your question")).to_have_value("Is this Marker's?")
 
 
 def test_a_photo_lost_with_the_tab_is_announced_once(visit):

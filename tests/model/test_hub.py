@@ -1,4 +1,5 @@
 import hashlib
+import importlib
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -10,7 +11,7 @@ from safetensors import SafetensorError
 
 from model import hub
 from model.derived import derived
-from model.problem import FULL_DISK, advice_for
+from model.problem import FULL_DISK, Problem, advice_for
 
 
 @pytest.fixture(autouse=True)
@@ -73,3 +74,8 @@ def test_what_is_long_unused_makes_way_for_the_new():
         os.utime(folder, (1, 1))
     derived("thing", 2, write), derived("thing", 3, write)
     assert [folder.exists() for folder in (unused, used, other)] == [False, True, True]
+
+
+def test_a_model_that_needs_another_package_says_which(tmp_path):
+    with pytest.raises(Problem, match=r"needs a package.*no_such_package"), hub.loading(tmp_path, "a model"):
+        importlib.import_module("no_such_package")

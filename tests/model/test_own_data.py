@@ -77,10 +77,11 @@ def test_every_bad_row_is_named(tmp_path):
         *((f"{PLAIN}b.jpg,What?,{cell}", "Row 4: .* missing") for cell in ("#N/A", "n/a", "Err:502", "####")),
         *(
             (f'{PLAIN}b.jpg,What?,"{cell}"', "Row 4: .* other words")
-            for cell in ("-5", "-5.5", "-18°C", "about -3", "£2,50", "1,5 l", "Vitamin A")
+            for cell in ("-5", "-5.5", "-18°C", "about -3", "-£5", "AB-", "£2,50", "1,5 l", "Vitamin A")
         ),
         (PLAIN + r"C:\Pictures\b.jpg,What?,x", r"Row 4: .* If it is \S*photos/b.jpg"),
         ("photo,question,answer,split\nb.jpg,What?,x,train\nb.jpg,Why?,y,val", "Row 2: its photo is in both"),
+        ((PLAIN + "b.jpg,How much?,€5").encode("utf-16-le"), "UTF-8"),
         (PLAIN.replace("\n", "\r").encode("mac_roman"), "UTF-8"),
         (PLAIN.encode() + "b.jpg,What?,thé".encode("cp1252"), "UTF-8"),
     ],
@@ -97,6 +98,7 @@ def test_what_would_be_misread_is_refused(tmp_path, content, message):
         ("Lego™", "lego™"),
         ("1,000", "1000"),
         ("T-shirt", "t shirt"),
+        ("5%-10%", "5% 10%"),
         ("False", "no"),
         (False, "no"),
     ],
@@ -111,6 +113,11 @@ def test_a_photo_in_both_splits_is_found_across_two_sheets(tmp_path, split):
     folder_with(folder_with(tmp_path, PLAIN), as_csv([("b.jpg", "Why?", "y")]), "Validation.csv")
     with pytest.raises(Problem, match="its photo is in both"):
         read_split(tmp_path, split)
+
+
+def test_a_column_of_splits_outranks_the_name_of_the_sheet(tmp_path):
+    folder_with(tmp_path, "photo,question,answer,split\nb.jpg,What?,x,train\ncafé.jpg,Why?,y,val")
+    assert [read_split(tmp_path, split)[0].answers for split in ("train", "val")] == [("x",), ("y",)]
 
 
 def test_a_second_sheet_is_not_passed_over(tmp_path):
