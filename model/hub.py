@@ -15,6 +15,8 @@ from model.problem import Problem, advice_for
 
 VGG = "timm/vgg16.tv_in1k"
 WEIGHTS = "model.safetensors"
+SHARDS = "[!.]*.safetensors"
+"""macOS leaves a hidden ._ file beside each one that it copies."""
 MODEL_FILES = ["*.json", "*.jinja", "*.model", "*.safetensors", "*.txt"]
 NEEDED = ("*.safetensors", "config.json", "*processor_config.json", "tokenizer*.json")
 
@@ -52,7 +54,7 @@ def downloaded(name: str) -> Path | None:
 
 
 def check_whole(folder: Path) -> None:
-    for path in (*folder.glob("*.safetensors"), *folder.glob("*.json")):
+    for path in (*folder.glob(SHARDS), *folder.glob("[!.]*.json")):
         try:
             if path.suffix == ".json":
                 json.loads(path.read_bytes())
@@ -110,4 +112,4 @@ def digest(path: Path) -> str:
 
 
 def model_digest(folder: Path) -> str:
-    return "".join(map(digest, sorted(folder.glob("*.safetensors"))))
+    return "".join(map(digest, sorted(folder.glob(SHARDS))))

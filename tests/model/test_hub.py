@@ -79,3 +79,10 @@ def test_what_is_long_unused_makes_way_for_the_new():
 def test_a_model_that_needs_another_package_says_which(tmp_path):
     with pytest.raises(Problem, match=r"needs a package.*no_such_package"), hub.loading(tmp_path, "a model"):
         importlib.import_module("no_such_package")
+
+
+def test_hidden_files_in_a_copied_model_are_passed_over(tmp_path):
+    for name in ("._config.json", "._model.safetensors"):
+        (tmp_path / name).write_bytes(b"\0\5\x16\7")
+    hub.check_whole(tmp_path)
+    assert hub.model_digest(tmp_path) == ""
