@@ -27,7 +27,7 @@ NEW_ANSWER_SHARE = 0.5
 
 def new_answerer(name: str, examples: Sequence[Example], glove: Path | None, cache: FeatureCache) -> Answerer:
     """Starts at the average photo, and at how common each answer is."""
-    answers = tuple(_by_frequency(examples)[:CANDIDATES])
+    answers = tuple(answers_by_frequency(examples)[:CANDIDATES])
     if len(answers) < 2:
         raise Problem("The training questions have fewer than two different answers.")
     used = Counter(word for example in examples for word in tokenize(example.question))
@@ -48,7 +48,7 @@ def extended_answerer(
 ) -> Answerer:
     """Old answers keep their places. Once the list is full, each new one takes the place of the
     rarest that these examples do not use."""
-    old, given = parent.vocabulary, _by_frequency(examples)
+    old, given = parent.vocabulary, answers_by_frequency(examples)
     new = [answer for answer in given if answer not in old.answer_numbers]
     free = list(range(len(old.answers), CANDIDATES))
     unused = sorted(set(range(len(old.answers))) - {old.answer_numbers.get(a) for a in given}, reverse=True)
@@ -70,7 +70,7 @@ def extended_answerer(
     return Answerer(network.to(device), Vocabulary(words, answers), parent.calibration)
 
 
-def _by_frequency(examples: Sequence[Example]) -> list[str]:
+def answers_by_frequency(examples: Sequence[Example]) -> list[str]:
     counts = Counter(commonest(example.answers) for example in examples)
     return [answer for answer, _ in counts.most_common() if answer]
 

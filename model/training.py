@@ -4,7 +4,6 @@ import hashlib
 import os
 import sys
 import zlib
-from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import asdict
 from itertools import chain
@@ -29,11 +28,10 @@ from model.problem import Problem
 from model.recipe import ANSWERERS, MATCHERS, Recipe
 from model.result import Json
 from model.retraining.rehearsal import Rehearsal
-from model.scoring import commonest
 from model.similarity.evaluation import answered, calibrate_choice, evaluate_matcher
 from model.similarity.pairs import Pairs
 from model.similarity.start import extended_matcher, new_matcher
-from model.starts import extended_answerer, new_answerer
+from model.starts import answers_by_frequency, extended_answerer, new_answerer
 from model.terminal import one_line
 from model.words import ENCODER
 
@@ -137,8 +135,7 @@ def _say_left_out(count: int) -> None:
 
 
 def _say_unlisted(examples: Sequence[Example], listed: Container[str]) -> None:
-    counts = Counter(commonest(example.answers) for example in examples)
-    if unlisted := [answer for answer, _ in counts.most_common() if answer and answer not in listed]:
+    if unlisted := [answer for answer in answers_by_frequency(examples) if answer not in listed]:
         named = one_line(", ".join(unlisted[:NAMED])) + ", and more" * (len(unlisted) > NAMED)
         print(
             f"It will never give {len(unlisted):,} of the answers, as they are too rare or all their photos "

@@ -36,10 +36,9 @@ class Graph:
         for place, each in zip(self.inputs, inputs, strict=True):
             place.copy_(each)
         self.graph.replay()
-        outputs = [each.clone() for each in self.outputs]
-        for place in (*self.inputs, *self.outputs):
+        for place in self.inputs:
             place.zero_()  # The photo may be deleted.
-        return outputs
+        return self.outputs
 
 
 class Shared:
@@ -92,10 +91,13 @@ class Shared:
         if self.common and usual and shapes not in self.graphs and len(self.graphs) < MOST_GRAPHS:
             self.graphs[shapes] = Graph(self.network, inputs, *self.common)
         outputs = self.graphs.get(shapes, self.network)(*inputs)
-        return [
+        found = [
             [
                 output[row][tuple(slice(None if axis == "." else own[axis]) for axis in axes)].clone()
                 for axes, output in zip(gives, outputs, strict=True)
             ]
             for row, own in enumerate(sizes)
         ]
+        for output in outputs:
+            output.zero_()  # A graph keeps these too.
+        return found
